@@ -17,7 +17,7 @@ SITE = Path("_build/html")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
+    args = _parse(sys.argv[1:] if argv is None else argv)
     try:
         return args.run(args) or 0
     except (UserError, OSError) as error:
@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="clusterbook", description="Read, run and assign a book on clustering and probability."
     )
@@ -67,7 +67,9 @@ def _parser() -> argparse.ArgumentParser:
     term.register(commands)
     labtest.register(commands)
     teaching.register(commands)
-    return parser
+    if argv and argv[0] in commands.choices:  # so that options may come between the paths
+        return commands.choices[argv[0]].parse_intermixed_args(argv[1:])
+    return parser.parse_args(argv)
 
 
 def _build(args: argparse.Namespace) -> None:

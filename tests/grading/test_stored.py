@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from clusterbook.cli import main
 from clusterbook.labtest.trials import run_notebook
 
 pytestmark = pytest.mark.parametrize(
@@ -23,6 +24,12 @@ def test_a_stored_assignment_gives_its_stored_grades(stored, run, tmp_path):
         "file,student,status,score,max_score,double,quadruple,apply,by_hand,big",
         "submission.json,ab12,graded,5,6,1,2,0,1,1",
     ]
+
+
+def test_options_may_come_between_the_paths(stored, tmp_path):
+    words = "grade", stored, "--out", tmp_path, "--no-sandbox", stored / "submission.json"
+    assert main(list(map(str, words))) == 0
+    assert "submission.json,ab12,graded,5" in (tmp_path / "grades.csv").read_text("utf-8-sig")
 
 
 def test_a_stored_notebook_checks_itself_with_the_same_numbers(stored):
