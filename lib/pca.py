@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -121,6 +122,7 @@ def _fix_signs(directions: Floats) -> Floats:
     return directions * np.sign(np.take_along_axis(directions, leading[:, None], axis=1))
 
 
+@dataclass(eq=False, repr=False)
 class PCA(Transformer):
     """Describe each point by its coordinates along the directions of greatest variance.
 
@@ -138,8 +140,7 @@ class PCA(Transformer):
         n_components_: The number kept, m.
     """
 
-    def __init__(self, n_components: int | float | None = None) -> None:
-        self.n_components = n_components
+    n_components: int | float | None = None
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Find the directions. `y` is ignored."""

@@ -1,5 +1,6 @@
 """DBSCAN and HDBSCAN with scikit-learn's interface."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ MAX_POINTS = 200_000  # at worst HDBSCAN measures every pair
 SPARE_NEIGHBORS = 8  # longer lists than min_samples needs leave less to search for afterwards
 
 
+@dataclass(eq=False, repr=False)
 class DBSCAN(Clusterer):
     """Join the points that have enough neighbours within a radius, and call the rest noise.
 
@@ -33,10 +35,10 @@ class DBSCAN(Clusterer):
         core_distances_: The least radius at which each row would be a core point, (n,).
     """
 
-    def __init__(self, eps: float = 0.5, min_samples: int = 5, *, metric: Metric = "euclidean"):
-        self.eps = eps
-        self.min_samples = min_samples
-        self.metric = metric
+    eps: float = 0.5
+    min_samples: int = 5
+    _: KW_ONLY
+    metric: Metric = "euclidean"
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Find the dense regions among the rows of X (n, d)."""
@@ -50,6 +52,7 @@ class DBSCAN(Clusterer):
         return self
 
 
+@dataclass(eq=False, repr=False)
 class HDBSCAN(Clusterer):
     """Run DBSCAN at every radius, and keep the clusters that last longest.
 
@@ -67,16 +70,10 @@ class HDBSCAN(Clusterer):
         tree_: The single-linkage tree under mutual reachability, (n-1, 4).
     """
 
-    def __init__(
-        self,
-        min_cluster_size: int = 5,
-        min_samples: int | None = None,
-        *,
-        metric: Metric = "euclidean",
-    ):
-        self.min_cluster_size = min_cluster_size
-        self.min_samples = min_samples
-        self.metric = metric
+    min_cluster_size: int = 5
+    min_samples: int | None = None
+    _: KW_ONLY
+    metric: Metric = "euclidean"
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Find the dense regions among the rows of X (n, d)."""

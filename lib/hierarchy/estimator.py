@@ -1,5 +1,6 @@
 """Agglomerative clustering with scikit-learn's interface."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from lib.hierarchy.fast import build_tree
 from lib.hierarchy.tree import cut
 
 
+@dataclass(eq=False, repr=False)
 class AgglomerativeClustering(Clusterer):
     """Merge the two closest clusters again and again, and cut the tree that results.
 
@@ -32,18 +34,11 @@ class AgglomerativeClustering(Clusterer):
         n_leaves_: The number of rows.
     """
 
-    def __init__(
-        self,
-        n_clusters: int | None = 2,
-        linkage: str = "ward",
-        *,
-        metric: Metric = "euclidean",
-        distance_threshold: float | None = None,
-    ):
-        self.n_clusters = n_clusters
-        self.linkage = linkage
-        self.metric = metric
-        self.distance_threshold = distance_threshold
+    n_clusters: int | None = 2
+    linkage: str = "ward"
+    _: KW_ONLY
+    metric: Metric = "euclidean"
+    distance_threshold: float | None = None
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Build the tree over the rows of X (n, d), and cut it."""

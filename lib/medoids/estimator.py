@@ -2,6 +2,7 @@
 
 from collections import deque
 from copy import copy
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ MAX_POINTS = 20_000  # the table of dissimilarities then takes 3.2 GB
 BATCH_ROWS = 64
 
 
+@dataclass(eq=False, repr=False)
 class KMedoids(Clusterer):
     """Choose the k rows from which the others are least dissimilar in total, by PAM's swaps.
 
@@ -36,18 +38,11 @@ class KMedoids(Clusterer):
         inertia_: The total dissimilarity of the rows from their medoids.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        metric: Metric = "euclidean",
-        *,
-        n_init: int | str = "auto",
-        random_state: Seed = None,
-    ):
-        self.n_clusters = n_clusters
-        self.metric = metric
-        self.n_init = n_init
-        self.random_state = random_state
+    n_clusters: int = 8
+    metric: Metric = "euclidean"
+    _: KW_ONLY
+    n_init: int | str = "auto"
+    random_state: Seed = None
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Find the medoids among the rows of X (n, d)."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -27,15 +28,14 @@ from lib.neighbors.search import Index, Links
 from lib.neighbors.voting import TIE
 
 
+@dataclass(eq=False, repr=False)
 class _Neighbors(Estimator):
     """What both estimators share. Identical rows are stored once, with a count."""
 
-    def __init__(
-        self, n_neighbors: int = 5, *, weights: str = "uniform", metric: str = "euclidean"
-    ):
-        self.n_neighbors = n_neighbors
-        self.weights = weights
-        self.metric = metric
+    n_neighbors: int = 5
+    _: KW_ONLY
+    weights: str = "uniform"
+    metric: str = "euclidean"
 
     def _training_points(self, X: ArrayLike, y: ArrayLike | None) -> Floats:
         check_choice(self.weights, "weights", ("uniform", "distance"))

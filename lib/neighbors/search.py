@@ -136,10 +136,15 @@ class Index:
         """The nearest k of some candidates (m, w), in order."""
         if self._tree is not None:
             return distances[:, :k], rows[:, :k]
-        each = np.arange(len(distances))[:, None]
-        best = distances.argpartition(k - 1, axis=1)[:, :k]
-        best = best[each, distances[each, best].argsort(axis=1)]
-        return distances[each, best], rows[each, best]
+        closest, places = smallest(distances, k)
+        return closest, np.take_along_axis(rows, places, axis=1)
+
+
+def smallest(table: Floats, k: int) -> tuple[Floats, Ints]:
+    """The k smallest entries (m, k) in each row of a table, in order, and their columns."""
+    each, best = np.arange(len(table))[:, None], table.argpartition(k - 1, axis=1)[:, :k]
+    best = best[each, table[each, best].argsort(axis=1)]
+    return table[each, best], best
 
 
 def _stacked(found: list[tuple[Floats, Ints]]) -> tuple[Floats, Ints]:

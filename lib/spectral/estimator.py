@@ -1,5 +1,6 @@
 """Spectral clustering with scikit-learn's interface."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ MAX_POINTS = 300_000
 MAX_CLUSTERS = 200
 
 
+@dataclass(eq=False, repr=False)
 class SpectralClustering(Clusterer):
     """Run K-means on the first eigenvectors of a neighbour graph's Laplacian.
 
@@ -39,10 +41,10 @@ class SpectralClustering(Clusterer):
         n_connected_components_: How many pieces the graph has.
     """
 
-    def __init__(self, n_clusters: int = 8, *, n_neighbors: int = 20, random_state: Seed = None):
-        self.n_clusters = n_clusters
-        self.n_neighbors = n_neighbors
-        self.random_state = random_state
+    n_clusters: int = 8
+    _: KW_ONLY
+    n_neighbors: int = 20
+    random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster the rows of X (n, d)."""

@@ -5,7 +5,7 @@ import numpy as np
 from lib._base.arrays import Floats, Ints
 from lib._numeric.groups import distinct_rows
 from lib.dissimilarity import Dissimilarities
-from lib.neighbors.search import MAX_LINKS, MAX_PAIRS, Index
+from lib.neighbors.search import MAX_LINKS, MAX_PAIRS, Index, smallest
 
 TILE = 256  # points measured together
 
@@ -52,10 +52,7 @@ class Neighborhoods:
             )
         distances, neighbors = np.empty((len(self), k)), np.empty((len(self), k), np.intp)
         for block, values in self._table.blocks(self.rows, self.rows):
-            nearest = values.argpartition(k - 1, axis=1)[:, :k]
-            order = np.take_along_axis(values, nearest, 1).argsort(axis=1)
-            neighbors[block] = np.take_along_axis(nearest, order, 1)
-            distances[block] = np.take_along_axis(values, neighbors[block], 1)
+            distances[block], neighbors[block] = smallest(values, k)
         return distances, neighbors
 
     def between(self, some: Ints, others: Ints) -> Floats:
