@@ -1,6 +1,5 @@
 """Grading a class: mark the files, add them to those marked before, and write the results."""
 
-import os
 import shlex
 import tempfile
 from collections import Counter
@@ -18,6 +17,7 @@ from clusterbook.grading.autograder import Autograder, Marks
 from clusterbook.grading.results import Row, grade_file
 from clusterbook.term import record
 from clusterbook.term.writing import Results
+from lib._numeric.blocks import usable_cores
 
 NO_SANDBOX = """\
 Students' code needs a sandbox, and {fault}
@@ -76,7 +76,7 @@ def _mark(
         if options.no_sandbox
         else nullcontext(sandbox.sandboxed(autograder.package, private))
     )
-    with runner as command, ThreadPoolExecutor(options.jobs or _cores()) as pool:
+    with runner as command, ThreadPoolExecutor(options.jobs or usable_cores()) as pool:
 
         def mark(work: submission.Submission) -> Marks:
             return autograder.mark(
@@ -93,10 +93,6 @@ def _mark(
     for row, file in zip(rows, found, strict=True):
         row.modified, row.version = file.modified, autograder.key.version
     return rows
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _flag_duplicates(rows: list[Row]) -> None:

@@ -138,10 +138,10 @@ def as_new_points(
     columns: Sequence[Any] | None,
     name: str = "X",
     model: str = "the model",
-    allow_missing: bool = False,
+    **options: bool,
 ) -> Floats:
     """Return X with the columns that a model was fitted on, matched by name if both have names."""
-    points = as_points(match_columns(X, columns, name), name, allow_missing=allow_missing)
+    points = as_points(match_columns(X, columns, name), name, **options)
     if points.shape[1] != width:
         remedy = (
             "Reshape your data: one point is written [[a, b, ...]], or table.iloc[[i]]."

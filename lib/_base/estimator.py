@@ -33,7 +33,10 @@ class ConvergenceWarning(UserWarning):
 
 
 class Estimator:
-    """A model whose settings are its constructor's arguments, stored under the same names."""
+    """A model whose settings are its constructor's arguments, stored under the same names.
+
+    Declare them as the fields of a dataclass, with `eq=False` and `repr=False`.
+    """
 
     _kind: ClassVar[str | None] = None  # scikit-learn's estimator type, such as "clusterer"
 
@@ -73,7 +76,7 @@ class Estimator:
         if (columns := column_names(X)) is not None:
             self.feature_names_in_ = np.fromiter(columns, dtype=object)
 
-    def _new_points(self, X: ArrayLike) -> Floats:
+    def _new_points(self, X: ArrayLike, keep_float32: bool = False) -> Floats:
         """Check X against the columns seen by `fit`."""
         self._check_fitted()
         columns = getattr(self, "feature_names_in_", None)
@@ -83,6 +86,7 @@ class Estimator:
             columns,
             model=type(self).__name__,
             allow_missing=self._takes_gaps(),
+            keep_float32=keep_float32,
         )
 
     def _takes_gaps(self) -> bool:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lib._base.arrays import Floats, Ints
-from lib._numeric.blocks import map_blocks, row_blocks
-from lib._numeric.products import Reals, one_core_product
+from lib._numeric.blocks import add_blocks, row_blocks
+from lib._numeric.products import Reals
 
 
 class Distinct(NamedTuple):
@@ -47,37 +47,36 @@ def distinct_rows(X: Floats) -> Distinct:
     return Distinct(rows if is_new.all() else rows[is_new], places, np.bincount(places))
 
 
-def cluster_sums(values: Reals, labels: Ints, k: int, weights: Reals | None = None) -> Floats:
-    """The weighted sum of the rows of values (n, d) in each of k clusters, as (k, d)."""
+def cluster_sums(values: Reals, labels: Ints, k: int, weights: Reals) -> tuple[Floats, Floats]:
+    """The weighted sum (k, d) of the rows of values (n, d) in each cluster, and its weight (k,)."""
     n, d = values.shape
     if k > 4 * d:  # a pass for each column is then less work than a product
-        columns = values.T if weights is None else values.T * weights
-        return np.array([np.bincount(labels, column, k) for column in columns], float).T
+        sums = [np.bincount(labels, column, k) for column in values.T * weights]
+        return np.array(sums, float).T, np.bincount(labels, weights, k).astype(float)
     membership = np.zeros((k, n))
-    membership[labels, np.arange(n)] = 1 if weights is None else weights
-    return one_core_product(membership, values)
+    membership.ravel()[labels * n + np.arange(n)] = weights
+    return membership @ values, np.add.reduce(membership, axis=1)
 
 
-def cluster_means(X: Reals, labels: Ints, k: int, weights: Reals | None = None) -> Floats:
-    """The weighted mean of each of k clusters of X (n, d), as (k, d). None may be empty.
+def cluster_means(X: Reals, labels: Ints, k: int, weights: Reals) -> tuple[Floats, Floats]:
+    """The weighted mean (k, d) of each cluster of X (n, d), and its weight (k,), which may be 0.
 
     Points are measured from a member of their cluster. So no digits are lost far from the origin,
     and the mean of identical points is exactly that point.
     """
     n, d = X.shape
-    counts = np.broadcast_to(1.0, n) if weights is None else weights
-    blocks = row_blocks(n, d + min(k, 4 * d), max(2**17, 4 * k * d))
-    members = np.zeros(k, np.intp)
+    blocks, members = row_blocks(n, d + min(k, 4 * d), max(2**17, 4 * k * d)), np.full(k, -1)
     for block in blocks:
-        rows = counts[block].nonzero()[0] + block.start
+        rows = weights[block].nonzero()[0] + block.start
         members[labels.take(rows)] = rows
-    anchors = X[members].astype(float)
+        if members.min() >= 0:
+            break
+    anchors = X.take(members, axis=0).astype(float)
 
-    def add_up(block: slice) -> Floats:
-        own, w = labels[block].astype(np.intp), counts[block]
+    def add_up(block: slice) -> tuple[Floats, Floats]:
+        own = labels[block].astype(np.intp)
         offsets = anchors.take(own, axis=0)
-        sums = cluster_sums(np.subtract(X[block], offsets, out=offsets), own, k, w)
-        return np.column_stack([sums, np.bincount(own, w, k)])
+        return cluster_sums(np.subtract(X[block], offsets, out=offsets), own, k, weights[block])
 
-    totals = sum(map_blocks(add_up, blocks), np.zeros(1))
-    return anchors + totals[:, :-1] / totals[:, -1:]
+    sums, sizes = add_blocks(add_up, blocks)
+    return anchors + sums / np.where(sizes, sizes, 1)[:, None], sizes

@@ -5,7 +5,7 @@ But it subtracts large numbers to get a small one when x and y are near each oth
 the origin. So the origin is moved into the data, and what still cancels is done the plain way.
 """
 
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +16,9 @@ from lib._numeric.blocks import map_blocks, row_blocks
 Real = TypeVar("Real", np.float32, np.float64)
 Reals = NDArray[Any]  # float32 or float64
 
-ONE_CORE = 2**19 - 1  # the most multiplications that NumPy's OpenBLAS leaves to one thread
 ACCURACY = 1e-10  # the largest relative error of a float64 distance returned here
 ROUGH_ACCURACY = 0.05  # and of a float32 one, though a typical error is a thousandth of this
+NARROW = 12  # shorter rows are stored by column, since NumPy is slow on short loops
 ALL = slice(None)
 
 
@@ -40,7 +40,9 @@ def rounding(d: int, dtype: type = np.float64) -> float:
 
 def select(X: Reals, at: slice | Ints) -> Reals:
     """`X[at]`, but several times quicker for short rows."""
-    return X[at] if isinstance(at, slice) else X.take(at, axis=0)
+    if isinstance(at, slice):
+        return X[at]
+    return X.take(at, axis=0) if X.flags.c_contiguous else X.T.take(at, axis=1).T
 
 
 class DistancesTo:
@@ -65,19 +67,19 @@ class DistancesTo:
             ends = [float(end) for A in (Y, queries) if A is not None for end in (A.min(), A.max())]
             self.scale = 2.0**32 / max(max(ends) - min(ends), 1e-120)
             self.accuracy = ROUGH_ACCURACY
-        self.rows: Reals = np.empty((m, d + 2), dtype)  # each is (y, 1, |y|^2)
-        map_blocks(self._prepare, row_blocks(m, d + 2))
+        self.order: Literal["F", "C"] = "F" if d < NARROW else "C"
+        self.rows: Reals = np.empty((m, d + 2), dtype, order=self.order)  # each is (y, 1, |y|^2)
+        map_blocks(self._prepare, row_blocks(m, d + 2, 2**17))
 
     def _prepare(self, block: slice) -> None:
-        rows, order = self.rows[block], "F" if len(self.origin) < 12 else "C"  # the longer loop
-        centered = np.subtract(self.Y[block], self.origin, order=order)  # type: ignore[call-overload]
+        rows, centered = self.rows[block], np.subtract(self.Y[block], self.origin, order=self.order)
         centered *= self.scale
         rows[:, :-2], rows[:, -2], rows[:, -1] = centered, 1, squared_norms(centered)
 
     def __call__(self, X: Reals, at: slice = ALL) -> Reals:
         """Squared distance from each row of X (n, d) to each row of `Y[at]`, as (n, m)."""
         factors, Y = self.factors(X), self.Y[at]
-        distances = self.rough(factors, self.rows[at])
+        distances = factors @ self.rows[at].T
         # Only a y about as far out as x can cancel, so 3 |x|^2 stands in for |x|^2 + |y|^2.
         trusted = 3 * self.error / self.accuracy * factors[:, -2:-1] + self.underflow
         doubtful = (distances < trusted).ravel().nonzero()[0]
@@ -89,38 +91,14 @@ class DistancesTo:
         return distances
 
     def factors(self, X: Reals) -> Reals:
-        """The points X (n, d) as `rough` takes them: each is (-2 x, |x|^2, 1)."""
-        centered = (X - self.origin) * self.scale
+        """The points X (n, d) as (-2 x, |x|^2, 1). Times `rows`, these give rough distances."""
+        doubled = X - self.origin
+        doubled *= -2 * self.scale
         factors = np.empty((len(X), X.shape[1] + 2), self.rows.dtype)
-        factors[:, :-2], factors[:, -2] = -2 * centered, np.vecdot(centered, centered)
+        factors[:, :-2], factors[:, -2] = doubled, np.vecdot(doubled, doubled) / 4
         factors[:, -1] = 1
         return factors
-
-    def rough(self, factors: Reals, rows: Reals) -> Reals:
-        """The bare product (n, m) for n `factors` and any m of `self.rows`. See `slack`."""
-        return one_core_product(factors, rows.T)
 
     def slack(self, rough: Reals, rows: Reals) -> Reals:
         """The most by which rough distances (..., m) to these m rows can be wrong."""
         return 4 * self.error * (np.abs(rough) + rows[:, -1]) + self.underflow
-
-
-def one_core_product(A: Reals, B: Reals) -> Reals:
-    """`A @ B`, cut along its longest side into pieces too small for NumPy to start threads on.
-
-    Those threads gain little on thin matrices, and stall badly beside the ones of `map_blocks`.
-    """
-    (k, inner), m = A.shape, B.shape[1]
-    step = ONE_CORE // max(1, k * min(inner, m)) // 8 * 8
-    if k * inner * m <= ONE_CORE or step < 32:  # small enough already, or too thick to cut
-        return A @ B
-    pieces = max(inner, m) // step
-    cut = pieces * step
-    if inner > m:
-        parts = A[:, :cut].reshape(k, pieces, step).swapaxes(0, 1) @ B[:cut].reshape(-1, step, m)
-        return np.add(parts.sum(axis=0), A[:, cut:] @ B[cut:])
-    result = np.empty((k, m), np.result_type(A, B))
-    parts = result[:, :cut].reshape(k, pieces, step).swapaxes(0, 1)
-    np.matmul(A, B[:, :cut].reshape(inner, pieces, step).swapaxes(0, 1), out=parts)
-    np.matmul(A, B[:, cut:], out=result[:, cut:])
-    return result

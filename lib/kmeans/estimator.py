@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -26,18 +27,19 @@ from lib._base.arrays import (
 )
 from lib._base.estimator import Clusterer, ConvergenceWarning, Transformer, canonical_order
 from lib._base.progress import track
-from lib._numeric.blocks import row_blocks
+from lib._numeric.blocks import row_blocks, serial_products
 from lib._numeric.products import DistancesTo, Reals
-from lib.kmeans.fast.lloyd import Bounds, fast_assign, fast_distortion, fast_steps
-from lib.kmeans.fast.search import coreset, fast_search, greedy_plus_plus
-from lib.kmeans.refine import Relocation, relocations
+from lib.kmeans.fast.lloyd import Bounds, fast_assign, fast_distortion, fast_errors, fast_steps
+from lib.kmeans.fast.search import Swaps, coreset, greedy_plus_plus
+from lib.kmeans.refine import Relocation, Search, relocations
 from lib.kmeans.starts import random_partition, random_points
-from lib.kmeans.steps import Fit, State, converge, fill_empty, lloyd
+from lib.kmeans.steps import Fit, State, converge, fill_empty, lloyd, unmeasured
 
 INITS = {"k-means++": greedy_plus_plus, "random": random_points, "partition": random_partition}
-SAMPLE = 2048  # the fewest rows on which refinement tries its swaps
+SAMPLE = 4096  # the fewest rows on which refinement tries its swaps
 
 
+@dataclass(eq=False, repr=False)
 class KMeans(Transformer, Clusterer):
     """K-means: Lloyd's algorithm to an exact fixed point, then moves that escape a local optimum.
 
@@ -64,28 +66,20 @@ class KMeans(Transformer, Clusterer):
         n_iter_: The iterations in the longest run of Lloyd's algorithm that led to the result.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        init: str | ArrayLike = "k-means++",
-        n_init: int | str = 1,
-        refine: bool = True,
-        max_iter: int = 10_000,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.init = init
-        self.n_init = n_init
-        self.refine = refine
-        self.max_iter = max_iter
-        self.random_state = random_state
+    n_clusters: int = 8
+    init: str | ArrayLike = "k-means++"
+    n_init: int | str = 1
+    refine: bool = True
+    max_iter: int = 10_000
+    random_state: Seed = None
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of X. A row of weight 3 counts as three rows; `y` is ignored."""
         points = self._fit_points(X, keep_float32=True)
         weights, starts, rng = self._begin(X, points, sample_weight)
-        fits = (self._solve(points, weights, start, rng) for start in starts)
-        best = min(fits, key=lambda fit: fit.distortion)
+        with serial_products():
+            fits = (self._solve(points, weights, start, rng) for start in starts)
+            best = min(fits, key=lambda fit: fit.distortion)
         if not best.converged:
             warnings.warn(
                 f"K-means was still changing labels after max_iter={self.max_iter} iterations. "
@@ -106,21 +100,21 @@ class KMeans(Transformer, Clusterer):
         weights, starts, rng = self._begin(X, points, sample_weight)
         start, order = next(starts), np.arange(self.n_clusters)
         if isinstance(self.init, str):
-            order = canonical_order(self._search(points, weights, start, rng)[0].centers)
+            order = canonical_order(self._search(Bounds(points, start), weights, rng)[0].centers)
         return (
             state._replace(centers=state.centers[order], labels=order.argsort()[state.labels])
             for state in lloyd(points, start, weights)
         )
 
     def relocations(self, X: ArrayLike) -> Iterator[Relocation]:
-        """Refinement of the first start on all the rows: each round's best move, kept or not."""
+        """Refinement of the first start on all the rows: the swaps that it makes, in order."""
         points = as_points(X)
         weights, starts, rng = self._begin(X, points, None)
-        return self._search(points, weights, next(starts), rng)[1]
+        return self._search(Bounds(points, next(starts)), weights, rng)[1]
 
     def predict(self, X: ArrayLike) -> Ints:
         """The number of each row's nearest centre. A tie goes to the lowest number."""
-        return fast_assign(self._new_points(X), self.cluster_centers_)
+        return fast_assign(self._new_points(X, keep_float32=True), self.cluster_centers_)
 
     def transform(self, X: ArrayLike) -> Any:
         """The distance from each row to each centre, as an (n, K) array."""
@@ -176,50 +170,55 @@ class KMeans(Transformer, Clusterer):
     def _solve(self, X: Reals, weights: Reals, start: Floats, rng: np.random.Generator) -> Fit:
         """Refine the start if asked to, and converge on all the rows."""
         if not self.refine:
-            return self._finish(X, weights, start)
+            return self._finish(Bounds(X, start), weights, start)
         size = SAMPLE + 32 * len(start) + len(X) // 32  # so the search is a small part of the work
         sample, sample_weights, ceiling = X, weights, np.inf
         if len(X) > 2 * size:
             sample, sample_weights, ceiling = coreset(X, weights, start, size, rng)
-        fit, moves = self._search(sample, sample_weights, start, rng)
+        fit, swaps = self._search(bounds := Bounds(sample, start), sample_weights, rng)
         longest = fit.n_iter
-        for move in track(moves, "K-means moves"):
-            if move.kept:
-                fit, longest = move.after, max(longest, move.after.n_iter)
-        fit = self._finish(X, weights, self._numbered(fit.centers), longest)
+        for swap in track(swaps, "K-means swaps"):
+            if swap.kept:
+                fit, longest = swap.after, max(longest, swap.after.n_iter)
+        centers = self._numbered(fit.centers)
+        bounds = bounds if sample is X else Bounds(X, centers)
+        fit = self._finish(bounds, weights, centers, longest)
         # A sample can mislead, but the result must never be worse than the start.
-        return fit if fit.distortion <= ceiling * (1 + 1e-9) else self._finish(X, weights, start)
+        misled = fit.distortion > ceiling * (1 + 1e-9)
+        return self._finish(Bounds(X, start), weights, start) if misled else fit
 
     def _search(
-        self, X: Reals, weights: Reals, start: Floats, rng: np.random.Generator
+        self, bounds: Bounds, weights: Reals, rng: np.random.Generator
     ) -> tuple[Fit, Iterator[Relocation]]:
-        """Where plain Lloyd ends, and the moves that refinement would make from there."""
-        to = DistancesTo(X, np.float32, start)
-        steps = fast_steps(Bounds(to, start), weights)
+        """Where plain Lloyd ends, and the swaps that refinement would make from there."""
+        X, steps = bounds.to.Y, fast_steps(bounds)
         run = partial(converge, X, weights=weights, max_iter=self.max_iter, steps=steps)
-        fit = run(start)
-        return fit, relocations(X, fit, rng, weights, run, fast_search(to, weights, fit.distortion))
+        fit = run(bounds.centers)
+        fast = Swaps(bounds.to, weights, fit.distortion)
+        search = Search(run, fast_errors, fast.removal_costs, fast.iterate_each)
+        return fit, relocations(X, fit, rng, weights, search)
 
-    def _finish(self, X: Reals, weights: Reals, centers: Floats, longest: int = 0) -> Fit:
+    def _finish(self, bounds: Bounds, weights: Reals, centers: Floats, longest: int = 0) -> Fit:
         """Converge, and number the clusters.
 
         Running means gather rounding errors, and new numbers can break ties in a new way. So the
         last word goes to a run that starts afresh and changes nothing.
         """
-        bounds = Bounds(DistancesTo(X, np.float32, centers), centers)
+        X = bounds.to.Y
         for _ in range(self.max_iter):
-            fit = converge(X, centers, weights, self.max_iter, fast_steps(bounds, weights))
+            steps = fast_steps(bounds)._replace(distortion=unmeasured)
+            fit = converge(X, centers, weights, self.max_iter, steps)
             centers, longest = self._numbered(fit.centers), max(longest, fit.n_iter)
-            if not fit.converged:
+            settled = fit.converged and fit.n_iter <= 2 and (centers == fit.centers).all()
+            if settled or not fit.converged:
                 break
-            if fit.n_iter <= 2 and (centers == fit.centers).all():
-                return fit._replace(n_iter=longest)
-        while True:  # out of iterations: still leave the clusters in order, and none empty
+        labels = fit.labels
+        while not settled:  # out of iterations: still leave the clusters in order, and none empty
             labels = fill_empty(X, bounds.assign(X, centers), centers, weights, bounds.assign)
             centers = self._numbered(bounds.centers)
-            if (centers == bounds.centers).all():
-                J = fast_distortion(X, labels, centers, weights)
-                return Fit(centers, labels, J, longest, fit.converged)
+            settled = (centers == bounds.centers).all()
+        J = fast_distortion(X, labels, centers, weights)
+        return Fit(centers, labels, J, longest, fit.converged)
 
     def _numbered(self, centers: Floats) -> Floats:
         given = not (self.refine or isinstance(self.init, str))

@@ -9,7 +9,7 @@ from lib._base.arrays import Floats, Ints, check_distinct
 from lib.distance import squared_distances
 from lib.kmeans.steps import TOO_FEW, update
 
-GROUP = 128  # rows in each group of a draw
+GROUP = 4096  # rows in each group of a draw
 
 
 def draw(odds: Floats, rng: np.random.Generator, size: int = 1) -> Ints:
@@ -18,16 +18,16 @@ def draw(odds: Floats, rng: np.random.Generator, size: int = 1) -> Ints:
     This is `rng.choice`, but drawing a group of rows first spares a running sum over them all.
     """
     totals = np.add.reduceat(odds, np.arange(0, len(odds), GROUP)).astype(float)
-    running = totals.cumsum()
-    if running[-1] == 0:
+    ends = totals.cumsum()
+    if ends[-1] == 0:
         raise ValueError(TOO_FEW)
-    marks = rng.random(size) * running[-1]
-    groups = running.searchsorted(marks, side="right")
-    rows = GROUP * groups[:, None] + np.arange(GROUP)
-    within = (odds.take(rows, mode="clip") * (rows < len(odds))).cumsum(axis=1, dtype=float)
-    beyond = np.maximum(running[groups] - marks, 1e-15 * within[:, -1])  # to the group's end
-    passed = (within > 0) & (within[:, -1:] - within < beyond[:, None])
-    return rows[:, 0] + passed.argmax(axis=1)
+    marks = rng.random(size) * ends[-1]
+    groups = ends.searchsorted(marks, side="right")
+    rows, shares = GROUP * groups, 1 - (ends[groups] - marks) / totals[groups]
+    for group in set(groups.tolist()):
+        here, running = groups == group, odds[GROUP * group :][:GROUP].cumsum(dtype=float)
+        rows[here] += running.searchsorted(np.maximum(shares[here], 0) * running[-1], side="right")
+    return rows
 
 
 def random_points(

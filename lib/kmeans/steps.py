@@ -131,9 +131,14 @@ class Fit(NamedTuple):
     converged: bool
 
 
+def unmeasured(*_: object) -> float:
+    """Stands in for `distortion` where nobody reads J."""
+    return np.nan
+
+
 def converge(X: Floats, centers: Floats, weights: Floats, max_iter: int, steps: Steps) -> Fit:
     """Run `lloyd` to its end, or through `max_iter` updates. J is measured only at the end."""
-    states = lloyd(X, centers, weights, steps._replace(distortion=lambda *_: np.nan))
+    states = lloyd(X, centers, weights, steps._replace(distortion=unmeasured))
     n_iter = 0
     for end in track(islice(states, 0, 2 * max_iter + 1, 2), "K-means iterations"):
         centers, labels, n_iter = end.centers, end.labels, n_iter + 1

@@ -67,7 +67,8 @@ def _piles(points: Floats, links: Links, smallest: int) -> Ints:
     graph = csr_array((np.ones(joined.sum()), (i[joined], j[joined])), shape=(n, n))
     count, groups = connected_components(graph, directed=False)
     # A chain of close points that runs on past the reach is a dense region, and no pile.
-    strays = squared_norms(points - cluster_means(points, groups, count)[groups]) > reach**2
-    is_pile = (np.bincount(groups, strays) == 0) & (np.bincount(groups) >= smallest)
+    means, sizes = cluster_means(points, groups, count, np.ones(n))
+    strays = squared_norms(points - means[groups]) > reach**2
+    is_pile = (np.bincount(groups, strays) == 0) & (sizes >= smallest)
     first = np.unique(groups, return_index=True)[1]
     return np.where(is_pile[groups], first[groups], np.arange(n))

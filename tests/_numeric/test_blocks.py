@@ -42,17 +42,11 @@ def test_a_fit_does_not_depend_on_the_number_of_threads(monkeypatch):
 
 
 def test_ctrl_c_drops_the_waiting_blocks_and_leaves_no_thread_at_work():
-    begun, ended, queued = [], [], threading.Event()
-
-    class Blocks(list):
-        def __iter__(self):
-            yield from super().__iter__()
-            queued.set()
+    begun, ended = [], []
 
     def work(block):
         begun.append(block)
         if block.start == 50:
-            queued.wait()  # Ctrl+C inside `submit` would let that one block run on by itself
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         time.sleep(0.005)
         ended.append(block)
@@ -60,10 +54,24 @@ def test_ctrl_c_drops_the_waiting_blocks_and_leaves_no_thread_at_work():
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            map_blocks(work, Blocks(row_blocks(5000, 1, 1)))
+            map_blocks(work, row_blocks(5000, 1, 1))
     finally:
         signal.signal(signal.SIGINT, handler)
-    assert len(begun) == len(ended) < 5000
+    counts = len(begun), len(ended)
+    time.sleep(0.05)
+    assert counts == (len(begun), len(ended)) and len(begun) < 5000
+
+
+def test_products_keep_to_one_thread_and_get_the_others_back():
+    def threads(_=None):
+        return {pool["num_threads"] for pool in blocks._blas().info()}
+
+    with blocks._blas().limit(limits=2):
+        before = threads()
+        assert all(seen <= {1} for seen in map_blocks(threads, row_blocks(20, 1, 1)))
+        with pytest.raises(ZeroDivisionError):
+            map_blocks(lambda _: 1 / 0, row_blocks(20, 1, 1))
+        assert threads() == before
 
 
 @pytest.mark.parametrize("cores, asked, threads", [(3, "", 3), (1, "4", 1), (6, "2", 2)])

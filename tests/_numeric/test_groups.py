@@ -20,10 +20,12 @@ def test_sums_and_means_are_numpys(n, d, k):
     X, labels, weights = rng.random((n, d)), rng.permutation(n) % k, rng.random(n)
     sums = [X[labels == j].sum(axis=0) for j in range(k)]
     means = [np.average(X, axis=0, weights=weights * (labels == j)) for j in range(k)]
-    np.testing.assert_allclose(cluster_sums(X, labels, k), sums)
-    np.testing.assert_allclose(cluster_means(X, labels, k, weights), means)
+    np.testing.assert_allclose(cluster_sums(X, labels, k, np.ones(n))[0], sums)
+    found, sizes = cluster_means(X, labels, k + 1, weights)  # the last cluster is empty
+    np.testing.assert_allclose(found[:k], means)
+    np.testing.assert_allclose(sizes, np.bincount(labels, weights, k + 1))
 
 
 def test_the_mean_of_copies_is_exact_beside_a_weightless_outlier():
     X, weights = np.array([[0.1]] * 7 + [[1e30]]), np.array([1.0] * 7 + [0])
-    assert cluster_means(X, np.zeros(8, int), 1, weights) == 0.1
+    assert cluster_means(X, np.zeros(8, int), 1, weights)[0] == 0.1

@@ -247,13 +247,15 @@ def test_it_works_with_scikit_learns_tools():
     assert table.index[0] == len(BLOBS) - 1
 
 
-@pytest.mark.parametrize("n, d", [(500_000, 3), (200_000, 10), (8_000, 768)])
-def test_a_fit_on_float32_peaks_under_four_times_its_input(monkeypatch, n, d):
+@pytest.mark.parametrize(
+    "n, d, k", [(500_000, 3, 8), (200_000, 10, 8), (8_000, 768, 8), (5_000, 768, 200)]
+)
+def test_a_fit_on_float32_peaks_under_four_times_its_input(monkeypatch, n, d, k):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     rng = np.random.default_rng(0)
     X = rng.permutation(blobs(5 * rng.standard_normal((8, d)), n // 8)[0].astype(np.float32))
     tracemalloc.start()
-    KMeans(8, random_state=0).fit(X)
+    KMeans(k, random_state=0).fit(X)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert X.nbytes + peak < 4 * X.nbytes

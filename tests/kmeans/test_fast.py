@@ -7,15 +7,11 @@ from lib._numeric.products import DistancesTo
 from lib.distance import squared_distances
 from lib.kmeans import assign, distortion, fast_assign, kmeans_plus_plus, lloyd, random_points
 from lib.kmeans.fast.lloyd import Bounds, RunningMeans, fast_steps, nearest
-from lib.kmeans.fast.search import coreset, fast_search, greedy_plus_plus
-from lib.kmeans.refine import Search
+from lib.kmeans.fast.search import Swaps, coreset, greedy_plus_plus
+from lib.kmeans.refine import iterate_each, removal_costs
 from lib.kmeans.steps import squared_errors, update
 
 SHAPES = [(120, 2, 5), (2400, 1, 9), (1500, 2, 70), (900, 9, 8), (420, 70, 9), (48, 1100, 4)]
-
-
-def bounds(X, centers):
-    return Bounds(DistancesTo(X, np.float32, centers), centers)
 
 
 @pytest.mark.parametrize("n, d, k", SHAPES)
@@ -51,12 +47,12 @@ def test_centres_far_outside_the_points(overlapping):
     X = overlapping(6000, 3)
     for centers in (X[:4] * 1e80, np.vstack([X[:4], [1e80, 0, 0]])):
         assert (fast_assign(X, centers) == assign(X, centers)).all()
-        assert (bounds(X, centers).assign(X, centers) == assign(X, centers)).all()
+        assert (Bounds(X, centers).assign(X, centers) == assign(X, centers)).all()
 
 
 def test_labels_follow_any_motion_of_the_centres(overlapping, place):
     rng, X = np.random.default_rng(1), place(overlapping(3000, 2))
-    centers, watch = X[:40], bounds(X, X[:40])
+    centers, watch = X[:40], Bounds(X, X[:40])
     for _ in range(40):
         pull = rng.random((40, 1)) ** 40 * rng.choice([1, 0.05, 0.002])
         centers = centers + pull * (rng.choice(X, 40) - centers)
@@ -68,7 +64,7 @@ def test_running_means_survive_the_visit_of_an_outlier(d, k):
     rng = np.random.default_rng(0)
     X, weights, labels = rng.standard_normal((3000, d)), rng.random(3000), np.arange(3000) % k
     X[0] = 1e30
-    means = RunningMeans(bounds(X, X[:k]), weights)
+    means = RunningMeans(Bounds(X, X[:k]))
     for step in range(8):
         labels = np.where(rng.random(3000) < 0.1, rng.integers(k, size=3000), labels)
         labels[0] = step // 2 % k
@@ -77,7 +73,7 @@ def test_running_means_survive_the_visit_of_an_outlier(d, k):
 
 
 def assert_same_steps(X, start, weights):
-    fast = lloyd(X, start, weights, fast_steps(bounds(X, start), weights))
+    fast = lloyd(X, start, weights, fast_steps(Bounds(X, start)))
     for ours, plain in zip(fast, lloyd(X, start, weights), strict=True):
         assert (ours.labels == plain.labels).all()
     np.testing.assert_allclose(ours.centers, plain.centers, rtol=1e-9)
@@ -112,18 +108,19 @@ def test_the_steps_of_refinement_agree(overlapping, place, n, d, k):
     rng, X = np.random.default_rng(6), place(overlapping(n, d))
     weights = rng.uniform(0.1, 3, len(X))
     trials = np.array([kmeans_plus_plus(X, k, rng) for _ in range(3)])
-    trials += rng.normal(0, 0.1, trials.shape) * np.ptp(X[:20:2])  # no ties
+    unit = np.ptp(X[:20:2])
+    visible = np.abs(trials) < 1e12 * unit  # at an outlier, a nudge would be mere rounding
+    trials += rng.normal(0, 0.1, trials.shape) * unit * visible  # no ties
     centers, labels = trials[0], assign(X, trials[0])
     errors, places = squared_errors(X, labels, centers), (X[:8] + X[8:16]) / 2
-    fast = fast_search(DistancesTo(X, np.float32), weights, weights @ errors)
+    fast = Swaps(DistancesTo(X, np.float32), weights, weights @ errors)
     for step, arguments in [
-        ("removal_costs", (X, centers, weights)),
-        ("addition_gains", (X, places, errors, weights)),
-        ("iterate_each", (X, trials, weights)),
+        (removal_costs, (X, centers, weights)),
+        (iterate_each, (X, places[:, None], weights, errors)),
+        (iterate_each, (X, trials, weights)),
     ]:
-        for ours, plain in zip(
-            *(getattr(s, step)(*arguments) for s in (fast, Search())), strict=True
-        ):
+        twin = getattr(fast, step.__name__)
+        for ours, plain in zip(twin(*arguments), step(*arguments), strict=True):
             np.testing.assert_allclose(ours, plain, rtol=2e-3, atol=2e-3 * np.median(np.abs(plain)))
 
 

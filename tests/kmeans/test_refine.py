@@ -6,7 +6,7 @@ from sklearn import cluster
 
 from lib import KMeans
 from lib.kmeans import assign, distortion, update
-from lib.kmeans.refine import Search, addition_gains, relocations, removal_costs
+from lib.kmeans.refine import Search, iterate_each, relocations, removal_costs
 from lib.kmeans.steps import PLAIN, converge
 from lib.synthetic import blobs
 
@@ -22,15 +22,24 @@ def test_a_removal_cost_is_the_rise_in_j(overlapping):
 
 def test_a_newcomer_settles_at_the_mean_of_the_points_that_it_takes():
     errors = np.array([0.0, 0, 36, 16, 16, 36])  # from centres at 0, 2 and 16
-    gains, means = addition_gains(LINE, np.array([[22.0], [99]]), errors, ONES)
-    assert (gains.tolist(), means.tolist()) == ([50, 0], [[21], [99]])
+    J, means = iterate_each(LINE, np.array([[[22.0]], [[99]]]), ONES, errors)
+    assert (J.tolist(), means.ravel().tolist()) == ([54, 104], [21, 99])
 
 
 def test_the_plain_functions_alone_escape_a_local_optimum():
     run = partial(converge, LINE, weights=ONES, max_iter=100, steps=PLAIN)
     stuck = run(np.array([[0.0], [2], [16]]))
-    move = next(relocations(LINE, stuck, np.random.default_rng(0), ONES, run, Search()))
+    move = next(relocations(LINE, stuck, np.random.default_rng(0), ONES, Search(run)))
     assert (move.before.distortion, move.after.distortion, move.crowded) == (104, 6, 2)
+    assert move.kept and move.spare in (0, 1)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_centre_can_move_within_its_own_cluster(seed):
+    X = np.r_[np.linspace(-1, 1, 1000), np.linspace(29, 31, 10), 200]
+    stuck = KMeans(2, [0, 45], refine=False).fit(X)
+    refined = KMeans(2, [0, 45], random_state=seed).fit(X)
+    assert np.bincount(stuck.labels_)[1] == 11 and np.bincount(refined.labels_)[1] == 1
 
 
 def test_heavy_tails_end_about_as_low_as_ten_restarts():

@@ -79,6 +79,16 @@ def test_shapes_that_mislead_k_means_are_found(seed):
         assert lib.adjusted_rand_score(labels, truth) > 0.97
 
 
+def test_a_component_on_a_few_strays_is_moved_to_two_groups_that_share_one():
+    found = 0
+    for seed in range(40):
+        X, truth = synthetic.blobs([[10 * i, 0] for i in range(8)], 40, random_state=seed)
+        labels = GaussianMixture(8, random_state=seed).fit_predict(X)
+        assert np.bincount(labels).min() > 5
+        found += lib.adjusted_rand_score(labels, truth) > 0.97
+    assert found >= 38
+
+
 def test_refining_escapes_a_local_optimum(never_falls):
     X, truth = synthetic.blobs([[0, 0], [6, 2], [6, -2]], [400, 30, 30], [1.7, 0.4, 0.4])
     plain = GaussianMixture(3, refine=False, random_state=0).fit(X)

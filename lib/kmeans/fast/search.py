@@ -5,16 +5,16 @@ rounding, and a point that is tied between two centres pulls on both.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from lib._base.arrays import Floats, Ints
 from lib._base.progress import track
-from lib._numeric.blocks import map_blocks, row_blocks
+from lib._numeric.blocks import add_blocks, map_blocks, row_blocks
 from lib._numeric.groups import cluster_means
-from lib._numeric.products import DistancesTo, Reals, one_core_product
+from lib._numeric.products import DistancesTo, Reals
 from lib.kmeans.fast.lloyd import BLOCK, fast_assign, fast_errors, two_lowest
-from lib.kmeans.refine import Search
 from lib.kmeans.starts import plus_plus_states
 from lib.kmeans.steps import fill_empty
 
@@ -28,16 +28,15 @@ class Products:
         self.to, self.weights, self.heaviest = to, weights, float(weights.max())
         self.unit = self.heaviest / to.scale**2  # of J
 
-    def add_up(self, centers: Floats, work: Callable[[Reals, Reals, slice], Reals]) -> Floats:
-        """The total of `work(distances to the centres, weights, block)` over blocks of points."""
+    def add_up(self, count: int, work: Callable[[slice, Reals], tuple[Reals, ...]]) -> list[Any]:
+        """The totals of `work(block, weights)`, over blocks that suit so many centres."""
 
-        def part(block: slice) -> Reals:
-            weights = (self.weights[block] / self.heaviest).astype(self.to.rows.dtype)
-            return work(self.to(centers, block), weights, block)
+        def part(block: slice) -> tuple[Reals, ...]:
+            return work(block, (self.weights[block] / self.heaviest).astype(self.to.rows.dtype))
 
-        width = len(centers) + centers.shape[1] // 8
-        blocks = row_blocks(len(self.weights), width, max(BLOCK, 3 * centers.size))
-        return sum(map_blocks(part, blocks, 4), np.zeros(1))
+        n, d = self.to.Y.shape
+        totals = add_blocks(part, row_blocks(n, count + d // 8, max(BLOCK, count * d)))
+        return [total.astype(float, copy=False) for total in totals]
 
 
 def greedy_plus_plus(X: Reals, k: int, rng: np.random.Generator, weights: Reals) -> Floats:
@@ -57,76 +56,62 @@ class Seeder(Products):
         self.errors = np.full(len(weights), np.inf, to.rows.dtype)
 
     def best_candidate(self, X: Reals, candidates: Ints, *_: Reals) -> tuple[int, Reals]:
-        def outcomes(table: Reals, weights: Reals, block: slice) -> Reals:
-            return np.vecdot(np.minimum(table, self.errors[block], out=table), weights)
+        def outcomes(block: slice, weights: Reals) -> tuple[Reals]:
+            table = self.to(X[candidates], block)
+            return (np.minimum(table, self.errors[block], out=table) @ weights,)
 
         def record(block: slice) -> None:
             np.minimum(self.errors[block], self.to(X[[best]], block)[0], out=self.errors[block])
 
         best = candidates[0]
         if len(candidates) > 1:
-            best = candidates[self.add_up(X[candidates], outcomes).argmin()]
-        map_blocks(record, row_blocks(len(X), 4 + X.shape[1] // 8, BLOCK), 4)
+            best = candidates[self.add_up(len(candidates), outcomes)[0].argmin()]
+        map_blocks(record, row_blocks(len(X), 4 + X.shape[1] // 8, BLOCK))
         return best, self.errors
 
 
-def fast_search(to: DistancesTo, weights: Reals, J: float) -> Search:
-    """Refinement's steps for the points `to.Y`, whose distortion is about J."""
-    if np.einsum("i,i", weights, to.rows[:, -1], dtype=float) / to.scale**2 > 1e5 * J:
-        to = DistancesTo(to.Y)  # beside the spread of the points, float32 cannot see changes in J
-    swaps = Swaps(to, weights)
-    return Search(fast_errors, swaps.removal_costs, swaps.addition_gains, swaps.iterate_each)
-
-
 class Swaps(Products):
-    """The twins of the functions in `refine.py`."""
+    """The twins of the functions in `refine.py`, for points whose distortion is about J."""
+
+    def __init__(self, to: DistancesTo, weights: Reals, J: float) -> None:
+        # Beside a spread so much larger, float32 could not see changes in J.
+        self.rough = np.einsum("i,i", weights, to.rows[:, -1], dtype=float) / to.scale**2 < 1e5 * J
+        super().__init__(to if self.rough else DistancesTo(to.Y), weights)
+
+    def distances(self, centers: Floats, block: slice) -> Reals:
+        to = self.to
+        return to.factors(centers) @ to.rows[block].T if self.rough else to(centers, block)
 
     def removal_costs(self, X: Reals, centers: Floats, weights: Reals) -> Floats:
-        def costs(table: Reals, weights: Reals, block: slice) -> Reals:
-            labels, first, second = two_lowest(table)
-            return np.bincount(labels, weights * (second - first), len(centers))
+        def costs(block: slice, weights: Reals) -> tuple[Reals]:
+            labels, first, second = two_lowest(self.distances(centers, block))
+            return (np.bincount(labels, weights * (second - first), len(centers)),)
 
-        return self.add_up(centers, costs) * self.unit
+        return self.add_up(len(centers), costs)[0] * self.unit
 
-    def addition_gains(
-        self, X: Reals, places: Floats, errors: Floats, weights: Reals
+    def iterate_each(
+        self, X: Reals, trials: Floats, weights: Reals, errors: Floats | None = None
     ) -> tuple[Floats, Floats]:
-        def savings(table: Reals, weights: Reals, block: slice) -> Reals:
-            before = (errors[block] * self.to.scale**2).astype(table.dtype)
-            np.subtract(before, np.minimum(table, before, out=table), out=table)
-            saved = np.vecdot(table, weights)
-            return np.column_stack([self._sums(np.sign(table, out=table), weights, block), saved])
-
-        totals = self.add_up(places, savings)
-        moves, sizes = self._moves(places, totals), totals[:, -2] * self.heaviest
-        return totals[:, -1] * self.unit + sizes * np.vecdot(moves, moves), places + moves
-
-    def iterate_each(self, X: Reals, trials: Floats, weights: Reals) -> tuple[Floats, Floats]:
-        t, k, d = trials.shape
-
-        def clusters(table: Reals, weights: Reals, block: slice) -> Reals:
-            tables = table.reshape(t, k, -1)
-            errors = np.minimum.reduce(tables, axis=1)
-            np.equal(tables, errors[:, None], out=tables)
-            J = np.vecdot(errors, weights).repeat(k)
-            return np.column_stack([self._sums(table, weights, block), J])
-
+        (t, k, d), to = trials.shape, self.to
         centers = trials.reshape(t * k, d)
-        totals = self.add_up(centers, clusters)
-        return totals[::k, -1] * self.unit, trials + self._moves(centers, totals).reshape(t, k, d)
 
-    def _sums(self, members: Reals, weights: Reals, block: slice) -> Reals:
-        """For each row of ones and zeros (m, n), its members' weighted sum of (x, 1)."""
-        return one_core_product(members, self.to.rows[block] * weights[:, None])[:, :-1]
+        def clusters(block: slice, weights: Reals) -> tuple[Reals, Reals]:
+            table = self.distances(centers, block)
+            tables = table.reshape(t, k, -1)
+            lowest = np.minimum.reduce(tables, axis=1)
+            if errors is not None:
+                np.minimum(lowest, (errors[block] * to.scale**2).astype(table.dtype), out=lowest)
+            np.equal(tables, lowest[:, None], out=tables)
+            return lowest @ weights, table @ (to.rows[block] * weights[:, None])
 
-    def _moves(self, centers: Floats, totals: Floats) -> Floats:
-        """The step (m, d) from each centre to the mean of its members, if it has any."""
-        spokes, sums, sizes = centers - self.to.origin, totals[:, :-2], totals[:, -2:-1]
-        moves = np.divide(sums, sizes * self.to.scale, out=spokes.copy(), where=sizes > 0)
+        J, sums = self.add_up(t * k, clusters)
+        moves, sizes, spokes = sums[:, :d], sums[:, d : d + 1], centers - to.origin
+        moves /= np.maximum(sizes * to.scale, 1e-300)
         moves -= spokes
-        spokes *= self.to.error
-        moves[np.abs(moves) <= np.abs(spokes, out=spokes)] = 0  # such a move is mere rounding
-        return moves
+        spokes *= to.error  # a move as small as this is mere rounding
+        moves *= (np.abs(moves) > np.abs(spokes, out=spokes)) & (sizes > 0)
+        saved = np.vecdot(sizes.reshape(t, k), np.vecdot(moves, moves).reshape(t, k))
+        return J * self.unit - saved * self.heaviest, trials + moves.reshape(t, k, d)
 
 
 def coreset(
@@ -143,12 +128,12 @@ def coreset(
     labels = fill_empty(X, fast_assign(X, centers), centers, weights, fast_assign)
     shares = 1 / (k * np.bincount(labels, weights))
     labels = labels.astype(np.min_scalar_type(k))
-    means, planes = cluster_means(X, labels, k, weights), rng.standard_normal((CUTS, X.shape[1]))
+    means, planes = cluster_means(X, labels, k, weights)[0], rng.standard_normal((CUTS, X.shape[1]))
     chances, keys = fast_errors(X, labels, means), np.empty(len(X))
     J, worst = float(np.einsum("i,i", weights, chances)), chances.max()
     for block in blocks:
         own, errors = labels[block], chances[block]
-        sides = one_core_product(planes, (X[block] - means.take(own, axis=0)).T) > 0
+        sides = planes @ (X[block] - means.take(own, axis=0)).T > 0
         keys[block] = own * 2.0**CUTS + 2.0 ** np.arange(CUTS) @ sides + errors / (2 * worst or 1)
         odds = weights[block] * (errors / (J or 1) + shares.take(own))
         chances[block] = np.minimum(size / 2 * odds, 1)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,38 +24,30 @@ from lib._base.arrays import (
     check_number,
 )
 from lib._base.estimator import Clusterer, ConvergenceWarning
+from lib._numeric.blocks import serial_products
 from lib.mixture.fast import gaps
 from lib.mixture.fast.e_step import log_joint, normalize
 from lib.mixture.fast.m_step import COVARIANCE_TYPES, Model, Points, as_matrices, collapsed, outer
 from lib.mixture.frame import Frame, find_frame
-from lib.mixture.loop import State
+from lib.mixture.loop import MAX_ITER, TOL, State
 from lib.mixture.search.climb import Run
 from lib.mixture.search.starts import SEEDINGS, draw_sample, merge_copies
 from lib.mixture.steps import Mixture, sample_mixture
 
 
-@dataclass
-class Data:
-    """The checked input of a fit of k components. `points` are the rows that have weight."""
+class Data(NamedTuple):
+    """The checked input of a fit.
+
+    `points` are the rows that have weight. Starts are found on `sample`, which holds each distinct
+    point once, unless it is `drawn` at random from too many.
+    """
 
     frame: Frame
     points: Points
     every_row: Points
-    k: int
+    sample: Points
+    drawn: bool
     rng: np.random.Generator
-
-    @property
-    def sampled(self) -> bool:
-        return self._drawn is not None
-
-    @cached_property
-    def sample(self) -> Points:
-        """The distinct points on which starts are found: all of them, unless `sampled`."""
-        return self._drawn or merge_copies(self.points)
-
-    @cached_property
-    def _drawn(self) -> Points | None:
-        return draw_sample(self.points, self.k, self.rng)
 
 
 def replay(
@@ -70,15 +61,17 @@ def replay(
         yield State("E", mixture, before := after, objective)
 
 
+@dataclass(eq=False, repr=False)
 class MixtureEstimator(Clusterer):
     """A clusterer that also gives a density, through `score_samples`."""
 
     _kind = "density_estimator"
-    n_components: int
-    tol: float
-    max_iter: int
-    n_init: int
-    random_state: Seed
+    n_components: int = 1
+    _: KW_ONLY
+    tol: float = TOL
+    max_iter: int = MAX_ITER
+    n_init: int = 1
+    random_state: Seed = None
 
     def score_samples(self, X: ArrayLike) -> Floats:
         raise NotImplementedError
@@ -107,14 +100,34 @@ class MixtureEstimator(Clusterer):
             )
 
 
+@dataclass(eq=False, repr=False)
 class BaseGaussianMixture(MixtureEstimator):
     """A mixture of Gaussians, which is fitted and kept in a `Frame`."""
 
-    covariance_type: str
-    reg_covar: float | None
-    init_params: str
-    accelerate: bool
-    allow_missing = False
+    covariance_type: str = "full"
+    _: KW_ONLY
+    reg_covar: float | None = None
+    init_params: str = "kmeans"
+    accelerate: bool = True
+
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit to X (n, d). A row of weight w counts as w copies of that row; y is ignored."""
+        with serial_products():
+            data = self._data(X, sample_weight)
+            run, prior = self._best_run(data, keep_all=False)
+            self._keep(X, data, run.models[-1])
+            bounds = self._describe(data, prior, _in_own_units(data, run))
+        self._record(run, bounds)
+        return self
+
+    def states(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Iterator[State]:
+        """Yield each step of the run that `fit` would keep, leaving the estimator as it is."""
+        with serial_products():
+            data = self._data(X, sample_weight)
+            run, _ = self._best_run(data, keep_all=True)
+        mixtures = (_as_mixture(data.frame, model) for model in run.models)
+        shares = (_responsibilities(data.every_row, model) for model in run.models)
+        yield from replay(mixtures, shares, _in_own_units(data, run))
 
     def predict(self, X: ArrayLike) -> Ints:
         """Each row's most responsible component, (n,)."""
@@ -155,17 +168,18 @@ class BaseGaussianMixture(MixtureEstimator):
         check_choice(self.init_params, "init_params", ["kmeans", *SEEDINGS])
         check_flag(self.accelerate, "accelerate")
         floor = None if self.reg_covar is None else check_number(self.reg_covar, "reg_covar")
-        rows = as_points(X, allow_missing=check_flag(self.allow_missing, "allow_missing"))
+        rows = as_points(X, allow_missing=self._takes_gaps())
         used, weights = rows, as_weights(sample_weight, X)
         if not weights.all():
             used, weights = rows[weights > 0], weights[weights > 0]
-        if self.allow_missing:
+        if self._takes_gaps():
             gaps.check_measured(used, X)
         frame = find_frame(used, self.n_components, kind == "spherical", floor)
         points = _lay_out(used, weights, frame, kind)
         check_distinct(points.x.T, self.n_components, "n_components")
         every_row = points if used is rows else _lay_out(rows, np.ones(len(rows)), frame, kind)
-        return Data(frame, points, every_row, self.n_components, as_generator(self.random_state))
+        drawn = draw_sample(points, self.n_components, rng := as_generator(self.random_state))
+        return Data(frame, points, every_row, drawn or merge_copies(points), bool(drawn), rng)
 
     def _keep(self, X: ArrayLike, data: Data, model: Model) -> None:
         """Set the fitted attributes that describe the components."""
@@ -179,11 +193,13 @@ class BaseGaussianMixture(MixtureEstimator):
         self.collapsed_ = bool(collapsed(data.points, model).any())
         self.labels_ = _labels(data.every_row, model)
 
-    def _states(self, data: Data, run: Run) -> Iterator[State]:
-        """A run's states in the data's own units, with responsibilities for every row."""
-        mixtures = (_as_mixture(data.frame, model) for model in run.models)
-        shares = (_responsibilities(data.every_row, model) for model in run.models)
-        return replay(mixtures, shares, in_own_units(data, run))
+    def _best_run(self, data: Data, keep_all: bool) -> tuple[Run, Any]:
+        """The run to keep, and its prior if it has one."""
+        raise NotImplementedError
+
+    def _describe(self, data: Data, prior: Any, objectives: Floats) -> Floats:
+        """Set the model's own fitted attributes, and return the objectives as it reports them."""
+        raise NotImplementedError
 
     def _lay_out(self, rows: Floats) -> Points:
         return _lay_out(rows, np.ones(len(rows)), self._frame, self._type)
@@ -193,7 +209,7 @@ class BaseGaussianMixture(MixtureEstimator):
         return logs - ~np.isnan(rows) @ np.log(self._frame.units)
 
 
-def in_own_units(data: Data, run: Run) -> Floats:
+def _in_own_units(data: Data, run: Run) -> Floats:
     """A run's objectives for the data as they were given, and not in the frame."""
     points = data.points
     measured = points.total if points.missing is None else points.weights @ ~points.missing

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib._base.arrays import Floats, Seed, check_choice, check_flag, check_number
+from lib._base.arrays import Floats, check_choice, check_flag, check_number
 from lib._base.estimator import canonical_order
-from lib.mixture.estimators.base import BaseGaussianMixture, Data, in_own_units
+from lib.mixture.estimators.base import BaseGaussianMixture, Data
 from lib.mixture.estimators.given import as_shape, from_public
 from lib.mixture.fast.e_step import e_step
 from lib.mixture.fast.m_step import Moments, Points, as_matrices, factorize, outer, restrict
 from lib.mixture.fast.variational import variational_m_step
-from lib.mixture.loop import MAX_ITER, TOL, State
 from lib.mixture.search.climb import Method, Run, best_run, climb
 from lib.mixture.search.moves import empty_one, is_live
 from lib.mixture.search.starts import partitions
@@ -26,6 +24,7 @@ from lib.mixture.variational import Prior
 WEIGHT_PRIORS = ("dirichlet_distribution", "dirichlet_process")
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BayesianGaussianMixture(BaseGaussianMixture):
     """A Gaussian mixture with priors on its parameters, fitted by mean-field variational inference.
 
@@ -62,49 +61,16 @@ class BayesianGaussianMixture(BaseGaussianMixture):
         lower_bounds_: The same after each iteration.
     """
 
-    def __init__(
-        self,
-        n_components: int = 1,
-        covariance_type: str = "full",
-        *,
-        tol: float = TOL,
-        reg_covar: float | None = None,
-        max_iter: int = MAX_ITER,
-        n_init: int = 1,
-        init_params: str = "kmeans",
-        weight_concentration_prior_type: str = "dirichlet_distribution",
-        weight_concentration_prior: float | None = None,
-        mean_precision_prior: float | None = None,
-        mean_prior: ArrayLike | None = None,
-        degrees_of_freedom_prior: float | None = None,
-        covariance_prior: ArrayLike | None = None,
-        accelerate: bool = True,
-        prune: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_components = n_components
-        self.covariance_type = covariance_type
-        self.tol = tol
-        self.reg_covar = reg_covar
-        self.max_iter = max_iter
-        self.n_init = n_init
-        self.init_params = init_params
-        self.weight_concentration_prior_type = weight_concentration_prior_type
-        self.weight_concentration_prior = weight_concentration_prior
-        self.mean_precision_prior = mean_precision_prior
-        self.mean_prior = mean_prior
-        self.degrees_of_freedom_prior = degrees_of_freedom_prior
-        self.covariance_prior = covariance_prior
-        self.accelerate = accelerate
-        self.prune = prune
-        self.random_state = random_state
+    weight_concentration_prior_type: str = "dirichlet_distribution"
+    weight_concentration_prior: float | None = None
+    mean_precision_prior: float | None = None
+    mean_prior: ArrayLike | None = None
+    degrees_of_freedom_prior: float | None = None
+    covariance_prior: ArrayLike | None = None
+    prune: bool = True
 
-    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to X (n, d). A row of weight w counts as w copies of that row; y is ignored."""
-        data = self._data(X, sample_weight)
-        run, (alpha0, beta0, mean0, nu0, covariance0) = self._best_run(data, keep_all=False)
-        self._keep(X, data, run.models[-1])
-        self._record(run, in_own_units(data, run))
+    def _describe(self, data: Data, prior: Prior, objectives: Floats) -> Floats:
+        alpha0, beta0, mean0, nu0, covariance0 = prior
         origin, units, _ = data.frame
         self.counts_ = counts = self._model.counts
         self.n_active_ = int(is_live(counts).sum())
@@ -117,12 +83,7 @@ class BayesianGaussianMixture(BaseGaussianMixture):
         self.prior_ = Prior(
             alpha0, beta0, self.mean_prior_, nu0, as_matrices(expected, 1)[0].copy()
         )
-        return self
-
-    def states(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Iterator[State]:
-        """Yield each step of the run that `fit` would keep, leaving the estimator as it is."""
-        data = self._data(X, sample_weight)
-        yield from self._states(data, self._best_run(data, keep_all=True)[0])
+        return objectives
 
     def _best_run(self, data: Data, keep_all: bool) -> tuple[Run, Prior]:
         kind = check_choice(

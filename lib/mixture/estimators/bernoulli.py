@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,6 @@ from numpy.typing import ArrayLike
 from lib._base.arrays import (
     Floats,
     Ints,
-    Seed,
     as_generator,
     as_points,
     as_weights,
@@ -26,11 +26,12 @@ from lib.mixture.bernoulli import Bernoullis, e_step, log_joint, m_step, sample
 from lib.mixture.estimators.base import MixtureEstimator, replay
 from lib.mixture.fast.e_step import normalize
 from lib.mixture.fast.m_step import Points
-from lib.mixture.loop import MAX_ITER, TOL, State
+from lib.mixture.loop import State
 from lib.mixture.search.climb import ROUGH_TOL, Method, Run, climb
 from lib.mixture.search.starts import merge_copies
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BernoulliMixture(MixtureEstimator):
     """A mixture for 0/1 data, in which the columns are independent within each component.
 
@@ -56,20 +57,7 @@ class BernoulliMixture(MixtureEstimator):
         lower_bounds_: The same after each iteration.
     """
 
-    def __init__(
-        self,
-        n_components: int = 1,
-        *,
-        tol: float = TOL,
-        max_iter: int = MAX_ITER,
-        n_init: int = 10,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_components = n_components
-        self.tol = tol
-        self.max_iter = max_iter
-        self.n_init = n_init
-        self.random_state = random_state
+    n_init: int = 10
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to X (n, d). A row of weight w counts as w copies of that row; y is ignored."""

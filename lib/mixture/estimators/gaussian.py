@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lib._base.arrays import Floats, Seed, check_flag
+from lib._base.arrays import Floats, check_flag
 from lib._base.estimator import canonical_order
 from lib._base.frames import like, match_columns
-from lib.mixture.estimators.base import BaseGaussianMixture, Data, in_own_units
+from lib.mixture.estimators.base import BaseGaussianMixture, Data
 from lib.mixture.estimators.given import as_shape, from_public
 from lib.mixture.fast import gaps
 from lib.mixture.fast.e_step import e_step
@@ -27,14 +28,14 @@ from lib.mixture.fast.m_step import (
     restrict,
 )
 from lib.mixture.frame import LEAST_FLOOR
-from lib.mixture.loop import MAX_ITER, TOL, State
 from lib.mixture.search.climb import ROUGH_TOL, Method, Run, best_run, climb
 from lib.mixture.search.moves import split_and_merge
-from lib.mixture.search.starts import nearest_groups, partitions, soften, with_none_empty
+from lib.mixture.search.starts import is_empty, nearest_groups, partitions, soften, with_none_empty
 
 Given = tuple[Floats | None, Floats | None, Floats | None]
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class GaussianMixture(BaseGaussianMixture):
     """A mixture of Gaussians, fitted by maximum likelihood with EM.
 
@@ -82,53 +83,11 @@ class GaussianMixture(BaseGaussianMixture):
         lower_bounds_: The same after each iteration.
     """
 
-    def __init__(
-        self,
-        n_components: int = 1,
-        covariance_type: str = "full",
-        *,
-        tol: float = TOL,
-        reg_covar: float | None = None,
-        max_iter: int = MAX_ITER,
-        n_init: int = 1,
-        init_params: str = "kmeans",
-        weights_init: ArrayLike | None = None,
-        means_init: ArrayLike | None = None,
-        precisions_init: ArrayLike | None = None,
-        accelerate: bool = True,
-        refine: bool = True,
-        allow_missing: bool = False,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_components = n_components
-        self.covariance_type = covariance_type
-        self.tol = tol
-        self.reg_covar = reg_covar
-        self.max_iter = max_iter
-        self.n_init = n_init
-        self.init_params = init_params
-        self.weights_init = weights_init
-        self.means_init = means_init
-        self.precisions_init = precisions_init
-        self.accelerate = accelerate
-        self.refine = refine
-        self.allow_missing = allow_missing
-        self.random_state = random_state
-
-    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to X (n, d). A row of weight w counts as w copies of that row; y is ignored."""
-        data = self._data(X, sample_weight)
-        run = self._best_run(data, keep_all=False)
-        self._keep(X, data, run.models[-1])
-        self._record(run, in_own_units(data, run) / data.points.total)
-        self._collapsed = collapsed(data.points, self._model)
-        self._overall = data.points.overall if self._model.factors.floored.any() else None
-        return self
-
-    def states(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Iterator[State]:
-        """Yield each step of the run that `fit` would keep, leaving the estimator as it is."""
-        data = self._data(X, sample_weight)
-        yield from self._states(data, self._best_run(data, keep_all=True))
+    weights_init: ArrayLike | None = None
+    means_init: ArrayLike | None = None
+    precisions_init: ArrayLike | None = None
+    refine: bool = True
+    allow_missing: bool = False
 
     def bic(self, X: ArrayLike) -> float:
         """The Bayesian information criterion: lower is better.
@@ -156,6 +115,11 @@ class GaussianMixture(BaseGaussianMixture):
             rows[points.missing] = expected[points.missing]
         return like(match_columns(X, getattr(self, "feature_names_in_", None)), rows)
 
+    def _describe(self, data: Data, prior: None, objectives: Floats) -> Floats:
+        self._collapsed = collapsed(data.points, self._model)
+        self._overall = data.points.overall if self._model.factors.floored.any() else None
+        return objectives / data.points.total
+
     def _sound_fit(self, X: ArrayLike) -> tuple[Floats, int]:
         """The rows' log densities with collapse discounted, and the number of free parameters."""
         rows, model, floor = self._new_points(X), self._model, self._frame.floor
@@ -171,7 +135,7 @@ class GaussianMixture(BaseGaussianMixture):
         spreads = {"full": k * triangle, "tied": triangle, "diag": k * d, "spherical": k}
         return self._log_densities(rows, model), (k - 1) + k * d + spreads[self._type]
 
-    def _best_run(self, data: Data, keep_all: bool) -> Run:
+    def _best_run(self, data: Data, keep_all: bool) -> tuple[Run, None]:
         points, given = data.points, self._given(data)
         own_start = any(part is not None for part in given)
         refine = check_flag(self.refine, "refine") and self.tol > 0 and not own_start
@@ -181,21 +145,23 @@ class GaussianMixture(BaseGaussianMixture):
             self.tol,
             self.max_iter,
             self.accelerate,
-            moves=partial(split_and_merge, rng=data.rng) if refine else None,
+            moves=partial(split_and_merge, rng=data.rng)
+            if refine and self.n_components > 1
+            else None,
         )
         runs = []
         for start in self._starts(data, given):
-            if own_start:
+            if own_start and is_empty(method.e_step(data.sample, start)[0].counts).any():
                 start = with_none_empty(points, start, method.e_step(points, start)[0])
-            if refine and data.sampled:  # try the moves on the sample, then finish on all the data
+            if refine and data.drawn:  # try the moves on the sample, then finish on all the data
                 rough = climb(data.sample, start, method._replace(tol=max(self.tol, ROUGH_TOL)))
                 runs.append(climb(points, rough.models[-1], method._replace(moves=None), keep_all))
             else:
                 runs.append(climb(data.sample if refine else points, start, method, keep_all))
         run = best_run(points, runs)
-        if self.means_init is not None:
-            return run
-        return run.reordered(canonical_order(run.models[-1].means))
+        if self.means_init is None:
+            run = run.reordered(canonical_order(run.models[-1].means))
+        return run, None
 
     def _starts(self, data: Data, given: Given) -> Iterator[Model]:
         """The model for each start: what the user gave, and the rest from a partition."""
@@ -203,7 +169,9 @@ class GaussianMixture(BaseGaussianMixture):
         if counts is not None and means is not None and covariances is not None:
             yield m_step(data.points, Moments(counts, means, covariances))
             return
-        restarts = partitions(data.sample, data.k, self.init_params, self.n_init, data.rng)
+        restarts = partitions(
+            data.sample, self.n_components, self.init_params, self.n_init, data.rng
+        )
         for groups in restarts if means is None else [nearest_groups(data.sample, means)]:
             pairs = zip(given, soften(data.sample, groups), strict=True)
             parts = (found if theirs is None else theirs for theirs, found in pairs)

@@ -4,14 +4,15 @@ Covariances are stored compactly: (K, d, d) when "full", (1, d, d) when "tied", 
 variances, (K, d), when "diag" or "spherical".
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
+from math import log, pi
 from typing import NamedTuple
 
 import numpy as np
 
 from lib._base.arrays import Floats, Ints
-from lib._numeric.blocks import row_blocks
+from lib._numeric.blocks import map_blocks, row_blocks
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 
@@ -24,7 +25,8 @@ class Moments(NamedTuple):
     covariances: Floats
 
 
-class Factors(NamedTuple):
+@dataclass
+class Factors:
     """Covariances with their floor applied, in the forms that a density needs.
 
     A whitener turns offsets from the mean into standard deviations. `on_floor` (K, d) marks
@@ -38,9 +40,9 @@ class Factors(NamedTuple):
 
     @property
     def floored(self) -> Ints:
-        return self.on_floor.sum(axis=1)
+        return np.add.reduce(self.on_floor, axis=1)
 
-    @property
+    @cached_property
     def precisions(self) -> Floats:
         W = self.whiteners
         return W**2 if W.ndim == 2 else W.mT @ W
@@ -64,12 +66,12 @@ class Model(NamedTuple):
     def log_peaks(self) -> Floats:
         """The log joint density of each component at its own mean."""
         d = self.means.shape[1]
-        return self.log_weights - 0.5 * (d * np.log(2 * np.pi) + self.factors.log_determinants)
+        return self.log_weights - 0.5 * (d * log(2 * pi) + self.factors.log_determinants)
 
     def reordered(self, order: Ints) -> "Model":
         factors = self.factors
         if len(factors.covariances) > 1:
-            factors = Factors._make(part[order] for part in factors)
+            factors = Factors(*(getattr(factors, part.name)[order] for part in fields(factors)))
         parts = self.counts[order], self.weights[order], self.log_weights[order], self.means[order]
         return Model(*parts, factors, self.penalty)
 
@@ -109,7 +111,7 @@ class Points:
 def m_step(points: Points, moments: Moments) -> Model:
     """The moments are already the most likely parameters, apart from the type and the floor."""
     counts, means, covariances = moments
-    weights = np.maximum(counts / counts.sum(), 1e-300)
+    weights = np.maximum(counts / np.add.reduce(counts), 1e-300)
     allowed = restrict(covariances, counts, points.covariance_type)
     return Model(counts, weights, np.log(weights), means, factorize(allowed, means, points.floor))
 
@@ -118,17 +120,20 @@ def weighted_moments(points: Points, shares: Floats) -> Moments:
     """The moments of groups that hold shares (G, n) of the points, each about its own mean."""
     counts = shares.sum(axis=1)
     shares = shares / np.maximum(counts, 1e-200)[:, None]
-    means, covariances = shares @ points.x.T, []
-    for share, mean in zip(shares, means, strict=True):
-        members = np.flatnonzero(share > 1e-17 * share.max())  # the rest would add nothing
-        scatter = np.zeros(points.d if points.diagonal else (points.d, points.d))
-        for block in row_blocks(len(members), min(points.d, 32)):
-            offsets = points.x.take(members[block], axis=1)
-            offsets -= mean[:, None]
-            offsets *= np.sqrt(share[members[block]])
-            scatter += np.vecdot(offsets, offsets) if points.diagonal else offsets @ offsets.T
-        covariances.append(scatter)
-    return Moments(counts, means, np.array(covariances))
+    means, d = shares @ points.x.T, points.d
+    covariances = np.zeros((len(means), d) if points.diagonal else (len(means), d, d))
+
+    def add_scatter(groups: slice) -> None:
+        for share, mean, scatter in list(zip(shares, means, covariances, strict=True))[groups]:
+            members = np.flatnonzero(share > 1e-17 * share.max())  # the rest would add nothing
+            for block in row_blocks(len(members), min(d, 128)):
+                offsets = points.x.take(members[block], axis=1)
+                offsets -= mean[:, None]
+                offsets *= np.sqrt(share[members[block]])
+                scatter += np.vecdot(offsets, offsets) if points.diagonal else offsets @ offsets.T
+
+    map_blocks(add_scatter, row_blocks(len(means), points.x.size, 2**18))
+    return Moments(counts, means, covariances)
 
 
 def restrict(covariances: Floats, counts: Floats, covariance_type: str) -> Floats:
@@ -155,17 +160,16 @@ def factorize(covariances: Floats, means: Floats, floor: Floats | float) -> Fact
         raised = np.maximum(covariances, floors)
         return Factors(raised, raised**-0.5, np.log(raised).sum(1), spreads <= floors)
     units = np.sqrt(floors)  # in which the floor is 1 in every direction
-    values, axes = np.linalg.eigh(covariances / units[:, None] / units[:, :, None])
+    scaled = covariances / units[:, None] / units[:, :, None]
+    blocks = row_blocks(len(scaled), scaled[0].size, 2**11)
+    parts = map_blocks(lambda block: np.linalg.eigh(scaled[block]), blocks)
+    values, axes = map(np.concatenate, zip(*parts, strict=True))
     raised, on_floor = np.maximum(values, 1), values < 1 + 1e-9
-    if on_floor.any():
-        covariances = covariances.copy()
-        for k in np.flatnonzero(on_floor.any(axis=1)):
-            added = units[k, :, None] * axes[k] * np.sqrt(raised[k] - values[k])
-            covariances[k] += added @ added.T
-    whiteners = axes.mT
-    whiteners /= np.sqrt(raised)[:, :, None]
-    whiteners /= units[:, None]
-    return Factors(covariances, whiteners, np.log(raised * floors).sum(axis=1), on_floor)
+    if np.count_nonzero(on_floor):
+        added = units[:, :, None] * axes * np.sqrt(raised - values)[:, None]
+        covariances = covariances + added @ added.mT
+    whiteners = axes.mT / np.sqrt(raised)[:, :, None] / units[:, None]
+    return Factors(covariances, whiteners, np.add.reduce(np.log(raised * floors), axis=1), on_floor)
 
 
 def shared_floor(points: Points, model: Model) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lib._base.arrays import Floats, Ints
 from lib._base.progress import track
-from lib.mixture.fast.m_step import Model, Moments, Points, collapsed, outer, variances
+from lib.mixture.fast.m_step import Model, Moments, Points, collapsed, variances
 from lib.mixture.loop import State, em, gain_left
 
 PLAIN_STEPS = 10  # easy fits end within these
@@ -126,10 +126,9 @@ def _extrapolate(path: list[Moments], model: Model, reach: float) -> tuple[Momen
     bends = [c - 2 * b + a for a, b, c in parts]
     deviations = np.sqrt(variances(model.factors.covariances))
 
-    def length(counts: Floats, means: Floats, spreads: Floats) -> float:
-        """The size of a change, with each component measured in its own deviations."""
-        spreads = np.square(spreads / outer(deviations, spreads)).reshape(len(spreads), -1)
-        each = np.square(means / deviations).sum(axis=1) + spreads.sum(axis=1) / 2
+    def length(counts: Floats, means: Floats, _: Floats) -> float:
+        """The size of a change, with each mean measured in its component's deviations."""
+        each = np.square(means / deviations).sum(axis=1)
         return float(np.sqrt(model.counts @ each / total + np.square(counts / total).sum()))
 
     stride = min(reach, max(1.0, length(*speeds) / (length(*bends) + 1e-100)))

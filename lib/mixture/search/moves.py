@@ -13,22 +13,26 @@ from lib.mixture.search.climb import ROUGH_TOL
 from lib.mixture.search.starts import soften
 
 MERGES = 3  # pairs that are tried
+CUT_GAIN = 1  # roughly what parting two groups adds to the log density of each point
 POINTS_READ = 200  # from each group, to judge where it could be cut
 
 
 def split_and_merge(
     points: Points, here: State, rng: np.random.Generator
 ) -> Iterator[tuple[Model, float]]:
-    """Merge two components that share points, and use the one so freed to split a group.
+    """Merge a component that would hardly be missed into its neighbour, and split a group.
 
-    That group is the other component that gains most by a cut, or the merged pair itself, cut
-    another way. Components that share no points are apart, and are left so.
+    That group is another component that gains much by a cut, or the merged pair itself, cut
+    another way. A component that shares no points is left alone, unless it holds very few.
     """
-    shares = log_joint(points, here.mixture)
-    normalize(shares)
+    normalize(shares := log_joint(points, here.mixture))
     common = shares * points.weights @ shares.T / points.total
-    overlaps = common / np.sqrt(np.outer(common.diagonal(), common.diagonal()) + 1e-200)
-    pairs = [(a, b) for a, b in np.argwhere(np.triu(common, 1) > ROUGH_TOL)]
+    np.fill_diagonal(common, -1)
+    # Without a component, the density at each point is (1 - share) / (1 - weight) of what it was.
+    weights = here.mixture.weights
+    costs = -np.log((1 - shares + 1e-15) / (1 - weights[:, None] + 1e-15)) @ points.weights
+    movable = (common.max(axis=1) > ROUGH_TOL) | (costs < CUT_GAIN * weights.max() * points.total)
+    pairs = [frozenset([k, common[k].argmax()]) for k in costs.argsort() if movable[k]]
     cut_of = cache(lambda k: best_cut(points, shares[k]))
 
     def moved(a: int, b: int, source: int, side: np.ndarray) -> tuple[Model, float]:
@@ -38,9 +42,9 @@ def split_and_merge(
         model = m_step(points, soften(points, weighted_moments(points, new)))
         return model, 10 * ROUGH_TOL * points.total
 
-    for a, b in sorted(pairs, key=lambda pair: -overlaps[pair])[:MERGES]:
+    for turn, (a, b) in enumerate(map(sorted, list(dict.fromkeys(pairs))[:MERGES])):
         if others := set(range(len(shares))) - {a, b}:
-            source = max(others, key=lambda k: cut_of(k)[0])
+            source = sorted(others, key=lambda k: -cut_of(k)[0])[turn % len(others)]
             yield moved(a, b, source, cut_of(source)[1])
         both, along = shares[a] + shares[b], rng.normal(size=points.d) @ points.x
         for side in (best_cut(points, both)[1], along > along @ both / both.sum()):

@@ -99,18 +99,22 @@ def soften(points: Points, groups: Moments) -> Moments:
     return Moments(counts, means, own + times(point / (counts + point), pooled - own))
 
 
+def is_empty(counts: Floats) -> np.ndarray:
+    """Which components hold so little that EM would never fill them."""
+    return counts < 1e-12 * counts.sum()
+
+
 def with_none_empty(points: Points, start: Model, moments: Moments) -> Model:
     """The start, unless its E step leaves components empty. Each then gets half of the largest."""
     counts, means, covariances = (part.copy() for part in moments)
-    if not (empty := counts < 1e-12 * points.total).any():
+    if not (empty := is_empty(counts)).any():
         return start
     for k in np.flatnonzero(empty):
         largest = counts.argmax()
-        source, target = (largest, k) if len(covariances) == len(counts) else (0, 0)
-        spreads = variances(covariances)[source]
+        spreads = variances(covariances)[largest]
         # Each half of a Gaussian has its mean sqrt(2 / pi) deviations from the middle.
         shift = np.sqrt(2 / np.pi * spreads) * (np.arange(len(spreads)) == spreads.argmax())
         means[k], means[largest] = means[largest] + shift, means[largest] - shift
         counts[k] = counts[largest] = counts[largest] / 2
-        covariances[target] = covariances[source]
+        covariances[k] = covariances[largest]
     return m_step(points, Moments(counts, means, covariances))
