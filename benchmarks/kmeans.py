@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import duration, race, summarize, table
+from r_tables import set_aside
 from sklearn import cluster
 from sklearn import datasets as bundled
 
@@ -121,6 +122,7 @@ def hard_row(X, k):
 
 if __name__ == "__main__":
     groups = {
+        "R's tables, K from 2 to 25": set_aside([2, 3, 4, 5, 6, 8, 10, 15, 25]),
         "Ten real tables, K = 3, 5, 10, 25": real_tables(),
         "Pixels and patches, K = 8, 48": pictures(),
         "Heavy tails and rare clusters": heavy_tails(),

@@ -1,9 +1,10 @@
-"""lib's Gaussian mixtures beside scikit-learn's, in about a minute.
+"""lib's Gaussian mixtures beside scikit-learn's, in a few minutes.
 
-python benchmarks/mixture.py [iterations] [defaults] [optima]
+python benchmarks/mixture.py [iterations] [defaults] [optima] [untuned]
 """
 
 import sys
+import time
 import warnings
 from collections.abc import Iterator
 from statistics import geometric_mean
@@ -11,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from harness import duration, race, table
+from r_tables import set_aside
 from sklearn import mixture as peer
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
@@ -124,8 +126,47 @@ def optima() -> None:
     table(["Log-likelihood a row", "lib", "scikit-learn", "Gain"], rows)
 
 
+def untuned() -> None:
+    """Default fits to R's tables, against the peer's default and against the peer run as far.
+
+    Likelihoods are compared only where the peer has not collapsed. A component with a variance
+    under 1e-4 sits on repeated values, and scores highly without being any good.
+    """
+    problems = [(X, k) for X, k in set_aside([2, 3, 4, 5, 6]) if len(X) <= 10_000]
+
+    def fit_each(model: Any) -> np.ndarray:
+        time.sleep(0.2)  # let the other library's worker threads stop spinning
+        results = []
+        for X, k in problems:
+            start = time.perf_counter()
+            model.set_params(n_components=k, random_state=0).fit(X)
+            seconds = time.perf_counter() - start
+            results.append((model.score(X), seconds, np.linalg.eigvalsh(model.covariances_).min()))
+        return np.transpose(results)
+
+    ours, our_times, _ = fit_each(lib.GaussianMixture())
+    rows = []
+    for name, settings in {"default": {}, "tol=1e-7": {"tol": 1e-7, "max_iter": 2000}}.items():
+        with threadpool_limits(1, "blas"):  # the quicker setting on small tables
+            theirs, their_times, narrowest = fit_each(peer.GaussianMixture(**settings))
+        gains = (ours - theirs)[narrowest > 1e-4]
+        counts = [len(gains), np.sum(gains > 0.01), np.sum(gains < -0.01)]
+        speeds = their_times / our_times
+        cliffs = np.mean((speeds < 0.5) & (our_times > 0.02))
+        rows.append([name, len(ours), *counts, f"{geometric_mean(speeds):.2g}x", f"{cliffs:.0%}"])
+    header = [
+        "Tables",
+        "lib higher by 0.01 a row",
+        "Lower",
+        "Speed-up",
+        "Over 20 ms and under 0.5x",
+    ]
+    table(["Against scikit-learn's", *header], rows)
+    print(f"\nlib's median time is {duration(np.median(our_times))}.")
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ConvergenceWarning)  # tol=0 is meant never to converge
-    parts = {part.__name__: part for part in (iterations, defaults, optima)}
+    parts = {part.__name__: part for part in (iterations, defaults, optima, untuned)}
     for name in sys.argv[1:] or parts:
         parts[name]()
