@@ -154,13 +154,7 @@ def untuned() -> None:
         speeds = their_times / our_times
         cliffs = np.mean((speeds < 0.5) & (our_times > 0.02))
         rows.append([name, len(ours), *counts, f"{geometric_mean(speeds):.2g}x", f"{cliffs:.0%}"])
-    header = [
-        "Tables",
-        "lib higher by 0.01 a row",
-        "Lower",
-        "Speed-up",
-        "Over 20 ms and under 0.5x",
-    ]
+    header = ["Tables", "Sound", "lib 0.01 a row higher", "Lower", "Speed", "Over 20 ms, < 0.5x"]
     table(["Against scikit-learn's", *header], rows)
     print(f"\nlib's median time is {duration(np.median(our_times))}.")
 

@@ -89,6 +89,13 @@ def test_a_component_on_a_few_strays_is_moved_to_two_groups_that_share_one():
     assert found >= 38
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_three_strays_do_not_keep_a_component_that_a_group_needs(seed):
+    centers = np.repeat([[10 * i, 0] for i in range(8)] + [[30, 9]], [40] * 8 + [3], axis=0)
+    X = np.random.default_rng(seed).normal(centers)
+    assert np.bincount(GaussianMixture(8, random_state=seed).fit_predict(X)).min() > 30
+
+
 def test_refining_escapes_a_local_optimum(never_falls):
     X, truth = synthetic.blobs([[0, 0], [6, 2], [6, -2]], [400, 30, 30], [1.7, 0.4, 0.4])
     plain = GaussianMixture(3, refine=False, random_state=0).fit(X)

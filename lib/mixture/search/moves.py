@@ -13,14 +13,14 @@ from lib.mixture.search.climb import ROUGH_TOL
 from lib.mixture.search.starts import soften
 
 MERGES = 3  # pairs that are tried
-CUT_GAIN = 1  # roughly what parting two groups adds to the log density of each point
+CUT_GAIN = 2  # about the most that parting two groups adds to the log density of a point
 POINTS_READ = 200  # from each group, to judge where it could be cut
 
 
 def split_and_merge(
     points: Points, here: State, rng: np.random.Generator
 ) -> Iterator[tuple[Model, float]]:
-    """Merge a component that would hardly be missed into its neighbour, and split a group.
+    """Merge a component that would hardly be missed into another, and split a group.
 
     That group is another component that gains much by a cut, or the merged pair itself, cut
     another way. A component that shares no points is left alone, unless it holds very few.
@@ -29,6 +29,7 @@ def split_and_merge(
     common = shares * points.weights @ shares.T / points.total
     np.fill_diagonal(common, -1)
     # Without a component, the density at each point is (1 - share) / (1 - weight) of what it was.
+    # Rounding hides a ratio under 1e-15, which also lets a few far strays look cheap to move.
     weights = here.mixture.weights
     costs = -np.log((1 - shares + 1e-15) / (1 - weights[:, None] + 1e-15)) @ points.weights
     movable = (common.max(axis=1) > ROUGH_TOL) | (costs < CUT_GAIN * weights.max() * points.total)
