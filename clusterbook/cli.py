@@ -67,7 +67,8 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     term.register(commands)
     labtest.register(commands)
     teaching.register(commands)
-    if argv and argv[0] in commands.choices:  # so that options may come between the paths
+    # So that options may come between the paths. That way of parsing does not honour "--".
+    if argv and argv[0] in commands.choices and "--" not in argv:
         return commands.choices[argv[0]].parse_intermixed_args(argv[1:])
     return parser.parse_args(argv)
 

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from threading import Lock
 from typing import Any, TypeVar
@@ -45,7 +45,8 @@ def serial_products() -> Iterator[None]:
     with ExitStack() as stack:
         if thread_count() > 1 and _limited.acquire(blocking=False):
             stack.callback(_limited.release)
-            stack.enter_context(_blas().limit(limits=1))
+            stack.enter_context(_blas().limit())  # first, so that Ctrl+C cannot skip the way back
+            _blas().limit(limits=1)
         yield
 
 
@@ -66,7 +67,8 @@ def _share(work: Callable[[slice], T], blocks: Sequence[slice], threads: int) ->
 
     helpers: list[Future[None]] = []
     try:
-        helpers.extend(_pool(os.getpid()).submit(drain) for _ in range(threads - 1))
+        with suppress(RuntimeError):  # no thread can start once Python has begun to exit
+            helpers.extend(_pool(os.getpid()).submit(drain) for _ in range(threads - 1))
         drain()
     finally:
         waiting.extendleft(stop)

@@ -53,8 +53,8 @@ class KMeans(Transformer, Clusterer):
         n_init: How many starts to run. The lowest J wins. An array of centres is run once.
             "auto" is scikit-learn's rule: one start for "k-means++", and otherwise ten.
         refine: Whether to go on after convergence, moving centres that matter little into
-            crowded clusters for as long as J falls. On a table of more than a few thousand rows,
-            the moves are tried on a weighted sample. False gives plain Lloyd.
+            crowded clusters for as long as J falls. False gives plain Lloyd. Past about 9,000
+            rows the moves are tried on a weighted sample, so plain Lloyd can happen to end lower.
         max_iter: The most iterations in one run of Lloyd's algorithm. A fit that it cuts short
             gives a warning.
         random_state: A seed or generator. The same seed gives the same result.

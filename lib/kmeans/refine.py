@@ -22,7 +22,7 @@ PROGRESS = 5e-4  # the share of J that a swap must save
 
 
 class Relocation(NamedTuple):
-    """One swap: the fit before it, the (k, d) centres straight after it, and where they settled."""
+    """One swap: the fit before it, the (k, d) centres straight after it, and the fit it led to."""
 
     before: Fit
     centers: Floats
@@ -82,7 +82,8 @@ def propose(
 ) -> Floats:
     """Swaps worth trying, as t copies (t, k, d) of the centres with one centre moved in each."""
     k, errors = len(fit.centers), search.squared_errors(X, fit.labels, fit.centers)
-    most = min(TRIALS, 8 * k, 8 * TRIALS // k or 1)  # a small k needs few; a large k is dear
+    # A small k leaves few swaps to choose from, and a large k makes each trial dear.
+    most = min(TRIALS, 8 * k, max(1, 8 * TRIALS // k))
     rows = draw(weights * errors, rng, 2 * (most + k))
     places = X[rows].astype(float)
     # In many dimensions a point attracts only itself. So half of the newcomers start right beside
@@ -97,7 +98,8 @@ def propose(
     # best bet to the long shots.
     sure = (gains[newcomers] - costs[spares] > PROGRESS * fit.distortion).any()
     count = min(1 if sure else most, len(ratios))
-    chosen = ratios.argsort(kind="stable")[np.arange(count) * len(ratios) // count]
+    evenly_spaced = np.arange(count) * len(ratios) // count
+    chosen = ratios.argsort(kind="stable")[evenly_spaced]
     trials = fit.centers[None].repeat(count, axis=0)
     trials[np.arange(count), spares[chosen]] = places[newcomers[chosen], 0]
     return trials

@@ -2,6 +2,7 @@ import os
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -60,6 +61,13 @@ def test_ctrl_c_drops_the_waiting_blocks_and_leaves_no_thread_at_work():
     counts = len(begun), len(ended)
     time.sleep(0.05)
     assert counts == (len(begun), len(ended)) and len(begun) < 5000
+
+
+def test_work_is_done_when_no_thread_can_start(monkeypatch):
+    closed = ThreadPoolExecutor()
+    closed.shutdown()
+    monkeypatch.setattr(blocks, "_pool", lambda _: closed)
+    assert map_blocks(lambda block: block.start, row_blocks(5, 1, 1)) == [0, 1, 2, 3, 4]
 
 
 def test_products_keep_to_one_thread_and_get_the_others_back():

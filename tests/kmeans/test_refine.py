@@ -42,6 +42,12 @@ def test_a_centre_can_move_within_its_own_cluster(seed):
     assert np.bincount(stuck.labels_)[1] == 11 and np.bincount(refined.labels_)[1] == 1
 
 
+def test_ties_make_no_false_winner_on_a_lattice():
+    X = np.random.default_rng(0).integers(7, size=(1000, 2))
+    for seed in range(15):
+        assert all(swap.kept for swap in KMeans(24, random_state=seed).relocations(X))
+
+
 def test_heavy_tails_end_about_as_low_as_ten_restarts():
     excesses = []
     for seed in range(12):

@@ -25,14 +25,19 @@ def fast_steps(bounds: "Bounds") -> Steps:
     return Steps(bounds.assign, means.fill_empty, means.update, fast_distortion)
 
 
+def last_true(marks: Reals) -> Reals:
+    """The last marked row in each column of marks (..., k, m). Much quicker than `argmax`."""
+    numbers = np.arange(k := marks.shape[-2], dtype=np.min_scalar_type(k))
+    return np.maximum.reduce(marks.view(np.uint8) * numbers[:, None], axis=-2)
+
+
 def two_lowest(table: Reals) -> tuple[Ints, Reals, Reals]:
     """For each column of a (k, m) table: the row of its lowest entry, that entry, and the next.
 
-    The lowest entries are overwritten. On a wide table this is several times quicker than `argmin`.
+    The lowest entries are overwritten.
     """
-    (k, m), first = table.shape, np.minimum.reduce(table)
-    numbers = np.arange(k, dtype=np.min_scalar_type(k))[:, None]
-    labels = np.maximum.reduce((table == first).view(np.uint8) * numbers).astype(np.intp)
+    m, first = table.shape[1], np.minimum.reduce(table)
+    labels = last_true(table == first).astype(np.intp)
     table.ravel()[labels * m + np.arange(m)] = np.finfo(table.dtype).max / 16
     return labels, first, np.minimum.reduce(table)
 

@@ -1,7 +1,7 @@
 """The steps of k-means++ and of refinement, with many centres in each matrix product.
 
 These only choose where Lloyd's algorithm starts, so they equal the plain steps only up to
-rounding, and a point that is tied between two centres pulls on both.
+rounding, and may break ties another way.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from lib._base.progress import track
 from lib._numeric.blocks import add_blocks, map_blocks, row_blocks
 from lib._numeric.groups import cluster_means
 from lib._numeric.products import DistancesTo, Reals
-from lib.kmeans.fast.lloyd import BLOCK, fast_assign, fast_errors, two_lowest
+from lib.kmeans.fast.lloyd import BLOCK, fast_assign, fast_errors, last_true, two_lowest
 from lib.kmeans.starts import plus_plus_states
 from lib.kmeans.steps import fill_empty
 
@@ -101,7 +101,10 @@ class Swaps(Products):
             lowest = np.minimum.reduce(tables, axis=1)
             if errors is not None:
                 np.minimum(lowest, (errors[block] * to.scale**2).astype(table.dtype), out=lowest)
-            np.equal(tables, lowest[:, None], out=tables)
+            members = tables == lowest[:, None]
+            if np.count_nonzero(members) > lowest.size:  # a tied point must count only once
+                members = last_true(members)[:, None] == np.arange(k)[:, None]
+            tables[:] = members
             return lowest @ weights, table @ (to.rows[block] * weights[:, None])
 
         J, sums = self.add_up(t * k, clusters)
