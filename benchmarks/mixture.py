@@ -68,12 +68,13 @@ def summarize(title: str, results: list[Result]) -> None:
 
 def iterations() -> None:
     """The same number of EM iterations from the same start, input checks and labels included."""
-    sizes = [(50_000, 2, 8), (30_000, 5, 8), (30_000, 10, 8), (10_000, 20, 8), (5000, 50, 4)]
-    cases = [("full", size) for size in sizes]
-    cases += [(kind, (30_000, 10, 8)) for kind in ("tied", "diag", "spherical")]
+    sizes = [(50_000, 2, 5), (30_000, 5, 5), (30_000, 10, 5), (20_000, 20, 5), (20_000, 50, 5)]
+    sizes += [(30_000, 10, 20), (20_000, 50, 20)]  # rows, columns, and the gap between the means
+    cases = [("full", n, d, 8, gap) for n, d, gap in sizes] + [("full", 5000, 50, 4, 5)]
+    cases += [(kind, 30_000, 10, 8, 5) for kind in ("tied", "diag", "spherical")]
     results = []
-    for kind, (n, d, k) in cases:
-        X, means = gaussians(n, d, k)
+    for kind, n, d, k, gap in cases:
+        X, means = gaussians(n, d, k, gap)
         unit = {"full": [np.eye(d)] * k, "tied": np.eye(d), "diag": np.ones((k, d))}
         settings = {
             "covariance_type": kind,
@@ -85,12 +86,11 @@ def iterations() -> None:
             "precisions_init": np.array(unit.get(kind, np.ones(k))),
         }
         ours, theirs = lib.GaussianMixture(k, **settings), peer.GaussianMixture(k, **settings)
-        results.append(compare(f"{ITERATIONS} iterations, {kind}", ours, theirs, X))
+        results.append(compare(f"{ITERATIONS} iterations, {kind}, gap {gap}", ours, theirs, X))
         np.testing.assert_allclose(ours.covariances_, theirs.covariances_, atol=1e-7)
     report(results)
-    summarize("Full EM, 2 to 10 columns", results[:3])
-    summarize("Full EM, 20 and 50 columns", results[3:5])
-    summarize("EM with other covariances", results[5:])
+    summarize("Full EM", results[:8])
+    summarize("EM with other covariances", results[8:])
 
 
 def defaults() -> None:

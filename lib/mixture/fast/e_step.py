@@ -14,7 +14,15 @@ import numpy as np
 
 from lib._base.arrays import Floats, Ints
 from lib._numeric.blocks import add_blocks, map_blocks, row_blocks
-from lib.mixture.fast.m_step import Model, Moments, Points, outer, variances, weighted_moments
+from lib.mixture.fast.m_step import (
+    Model,
+    Moments,
+    Points,
+    outer,
+    times,
+    variances,
+    weighted_moments,
+)
 
 MOST_CANCELLATION = 1e6  # leaves ten of float64's sixteen digits
 MOST_COLUMNS = 40  # beyond this, the products x_i x_j are too many to write out
@@ -68,9 +76,9 @@ def moments_about(
     anchors: Floats | float, counts: Floats, first: Floats, second: Floats
 ) -> Moments:
     """Moments from the weighted sums of offsets from the anchors, and of their products."""
-    sizes = np.maximum(counts, 1e-200)
-    shifts = first / sizes[:, None]
-    return Moments(counts, anchors + shifts, (second.T / sizes).T - outer(shifts, second))
+    share = 1 / np.maximum(counts, 1e-200)
+    shifts = first * share[:, None]
+    return Moments(counts, anchors + shifts, times(share, second) - outer(shifts, second))
 
 
 def _suits_kernel(points: Points, model: Model) -> bool:

@@ -195,7 +195,7 @@ def outer(vectors: Floats, like: Floats) -> Floats:
 
 def times(numbers: Floats, arrays: Floats) -> Floats:
     """Multiply each component's array by that component's number."""
-    return (numbers * arrays.T).T
+    return arrays * numbers.reshape(-1, *[1] * (arrays.ndim - 1))
 
 
 def as_matrices(covariances: Floats, k: int) -> Floats:
