@@ -116,8 +116,11 @@ def hard_row(X, k):
     ours.fit(X)
     peak = 1 + tracemalloc.get_traced_memory()[1] / X.nbytes
     tracemalloc.stop()
+    predicts, _ = race({"lib": lambda: ours.predict(X), "peer": lambda: theirs.predict(X)}, 0.2)
     speed_up, excess = times["peer"] / times["lib"], ours.inertia_ / theirs.inertia_ - 1
-    return f"{len(X):,} x {X.shape[1]}", k, f"{speed_up:.1f}x", f"{excess:+.2%}", f"{peak:.1f}x"
+    fit = f"{speed_up:.1f}x", f"{excess:+.2%}", f"{peak:.1f}x"
+    predict = f"{predicts['peer'] / predicts['lib']:.1f}x", duration(predicts["lib"])
+    return f"{len(X):,} x {X.shape[1]}", k, *fit, *predict
 
 
 if __name__ == "__main__":
@@ -134,9 +137,20 @@ if __name__ == "__main__":
     summarize(f"Where ten restarts take over {SLOW} s", slow)
     hard = [
         (embeddings(5000, 768), 200),
-        (scattered(10_000, 768, 8), 8),
+        (embeddings(4000, 768), 8),
+        (scattered(40_000, 768, 8), 8),
+        (np.random.default_rng(0).lognormal(size=(200_000, 5)), 8),
         (scattered(300_000, 10, 8), 8),
         (scattered(500_000, 3, 8), 8),
+        (scattered(4_000_000, 3, 8), 8),
     ]
-    header = ["float32, against one start", "K", "Speed-up", "J", "Peak memory over the input"]
+    header = [
+        "float32, against one start",
+        "K",
+        "Speed-up",
+        "J",
+        "Peak over input",
+        "predict",
+        "in",
+    ]
     table(header, (hard_row(*case) for case in hard))

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib._base.arrays import Floats, as_points, check_count
+from lib._base.blocks import BLOCK_NUMBERS, row_blocks
 from lib._base.estimator import Transformer
-from lib._numeric.blocks import BLOCK_NUMBERS, row_blocks
 
 # Squaring the data halves its digits, so a variance below this share of the largest is inexact.
 RESOLUTION = 1e-8

@@ -17,7 +17,7 @@ from clusterbook.grading.autograder import Autograder, Marks
 from clusterbook.grading.results import Row, grade_file
 from clusterbook.term import record
 from clusterbook.term.writing import Results
-from lib._numeric.blocks import usable_cores
+from lib._base.blocks import usable_cores
 
 NO_SANDBOX = """\
 Students' code needs a sandbox, and {fault}

@@ -1,1 +1,1 @@
-"""Input checks, estimator conventions, progress bars and colours. Nothing here is taught."""
+"""Input checks, estimator conventions, threads, progress and colours. Nothing here is taught."""

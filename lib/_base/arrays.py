@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lib._base.blocks import extremes
 from lib._base.frames import Rows, check_length, column_names, count_rows, match_columns, match_rows
 
 Floats = NDArray[np.float64]
@@ -102,8 +103,7 @@ def _as_number(value: Any, where: str, row: int) -> float:
 def _check_values(
     points: Floats, name: str, columns: list[Any] | None, allow_missing: bool
 ) -> None:
-    # min and max see NaN and infinity too, and need no temporary array.
-    size = max(-float(points.min()), float(points.max()))
+    size = max(map(abs, extremes(points)))  # these show NaN and infinity too
     if 0 < size < SMALLEST:
         raise ValueError(f"Every value of {name} is below {SMALLEST:g}. Use smaller units.")
     if size <= LARGEST:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lib._base.arrays import Floats, Ints
-from lib._numeric.blocks import add_blocks, row_blocks
+from lib._base.blocks import add_blocks, row_blocks
 from lib._numeric.products import Reals
 
 

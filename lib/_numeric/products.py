@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lib._base.arrays import Floats, Ints
-from lib._numeric.blocks import map_blocks, row_blocks
+from lib._base.blocks import extremes, map_blocks, row_blocks
 
 Real = TypeVar("Real", np.float32, np.float64)
 Reals = NDArray[Any]  # float32 or float64
@@ -64,7 +64,7 @@ class DistancesTo:
         self.Y, self.origin, self.error = Y, middle(Y), rounding(d, dtype)
         self.scale, self.accuracy, self.underflow = 1.0, ACCURACY, 1e8 * np.finfo(dtype).tiny
         if dtype is np.float32:
-            ends = [float(end) for A in (Y, queries) if A is not None for end in (A.min(), A.max())]
+            ends = [end for A in (Y, queries) if A is not None for end in extremes(A)]
             self.scale = 2.0**32 / max(max(ends) - min(ends), 1e-120)
             self.accuracy = ROUGH_ACCURACY
         self.order: Literal["F", "C"] = "F" if d < NARROW else "C"

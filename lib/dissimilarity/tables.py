@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from lib._base.arrays import Floats, Ints, as_new_points, as_points, check_choice
+from lib._base.blocks import row_blocks
 from lib._base.frames import column_names
 from lib._base.progress import track
-from lib._numeric.blocks import row_blocks
 from lib._numeric.products import DistancesTo
 from lib.dissimilarity import measures
 from lib.dissimilarity.measures import Measure, directions, shapes

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from lib._base.arrays import Floats, Ints, check_choice
+from lib._base.blocks import row_blocks
 from lib._base.progress import track
-from lib._numeric.blocks import row_blocks
 from lib._numeric.groups import sorted_rows
 from lib.dissimilarity import Dissimilarities, Metric, dissimilarities
 from lib.hierarchy.merging import LINKAGES

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lib._base.arrays import Floats, Ints
-from lib._numeric.blocks import map_blocks, row_blocks
+from lib._base.blocks import map_blocks, row_blocks
 
 Bytes = NDArray[np.uint8]
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lib._base.arrays import Floats, Ints, Seed, as_generator, check_count
-from lib._numeric.blocks import row_blocks
+from lib._base.blocks import row_blocks
 from lib.images.files import encode, read_image
 from lib.images.pixels import MOST_COLORS, Bytes, count_colors, nearest_colors, paint
 from lib.kmeans import KMeans

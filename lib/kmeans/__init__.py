@@ -6,7 +6,7 @@ The functions named here check their input, and so take lists and DataFrames as 
 from lib._base.door import checked
 from lib.kmeans import starts, steps, stochastic
 from lib.kmeans.estimator import KMeans
-from lib.kmeans.fast.lloyd import fast_assign
+from lib.kmeans.fast.nearest import fast_assign
 from lib.kmeans.refine import Relocation
 from lib.kmeans.starts import Seeding
 from lib.kmeans.steps import Fit, State

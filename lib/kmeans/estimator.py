@@ -25,11 +25,12 @@ from lib._base.arrays import (
     check_flag,
     column_names,
 )
+from lib._base.blocks import row_blocks, serial_products
 from lib._base.estimator import Clusterer, ConvergenceWarning, Transformer, canonical_order
 from lib._base.progress import track
-from lib._numeric.blocks import row_blocks, serial_products
 from lib._numeric.products import DistancesTo, Reals
-from lib.kmeans.fast.lloyd import Bounds, fast_assign, fast_distortion, fast_errors, fast_steps
+from lib.kmeans.fast.lloyd import Bounds, fast_distortion, fast_errors, fast_steps
+from lib.kmeans.fast.nearest import fast_assign
 from lib.kmeans.fast.search import Swaps, coreset, greedy_plus_plus
 from lib.kmeans.refine import Relocation, Search, relocations
 from lib.kmeans.starts import random_partition, random_points

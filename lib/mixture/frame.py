@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lib._base.arrays import Floats
-from lib._numeric.blocks import row_blocks
+from lib._base.blocks import row_blocks
 from lib._numeric.groups import distinct_rows
 
 ROWS_READ = 4096

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from lib._base.arrays import Floats, Ints
-from lib._numeric.blocks import row_blocks
+from lib._base.blocks import row_blocks
 from lib._numeric.products import DistancesTo, Reals, squared_norms
 
 GATHER_COST = 30  # a pair measured by itself costs as much as this many in a matrix product

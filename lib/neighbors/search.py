@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lib._base.arrays import Floats, Ints
+from lib._base.blocks import map_blocks, row_blocks
 from lib._base.progress import track
-from lib._numeric.blocks import map_blocks, row_blocks
 from lib.neighbors.screen import Screen
 from lib.neighbors.voting import TIE
 

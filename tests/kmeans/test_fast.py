@@ -6,7 +6,8 @@ import pytest
 from lib._numeric.products import DistancesTo
 from lib.distance import squared_distances
 from lib.kmeans import assign, distortion, fast_assign, kmeans_plus_plus, lloyd, random_points
-from lib.kmeans.fast.lloyd import Bounds, RunningMeans, fast_steps, nearest
+from lib.kmeans.fast.lloyd import Bounds, RunningMeans, fast_steps
+from lib.kmeans.fast.nearest import nearest
 from lib.kmeans.fast.search import Swaps, coreset, greedy_plus_plus
 from lib.kmeans.refine import iterate_each, removal_costs
 from lib.kmeans.steps import squared_errors, update
@@ -40,6 +41,20 @@ def test_fast_assign_breaks_ties_and_rounds_as_assign_does(shift):
     X = shift + rng.integers(0, 9, (9000, 3)) / 10
     centers = X[:300].copy()
     X[-50:] *= 10 ** rng.uniform(0, 20, (50, 1))  # so far off that the distances tie
+    assert (fast_assign(X, centers) == assign(X, centers)).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.uint8])
+@pytest.mark.parametrize("d", [1, 3, 200])
+@pytest.mark.parametrize("shift, unit", [(0, 1), (100, 1), (1e5, 1), (0, 1e-38), (0, 1e36)])
+def test_fast_assign_is_exact_for_every_type_of_number(dtype, d, shift, unit):
+    rng = np.random.default_rng(0)
+    centers = rng.uniform(0, 100, (5, d))
+    X = (centers[rng.integers(5, size=(2, 2000))]).mean(axis=0)  # most lie on a boundary
+    X += rng.normal(size=X.shape) * 10 ** rng.uniform(-8, -1, (2000, 1))
+    if dtype is not np.uint8:
+        X, centers = shift + unit * X, shift + unit * centers
+    X = X.astype(dtype)
     assert (fast_assign(X, centers) == assign(X, centers)).all()
 
 

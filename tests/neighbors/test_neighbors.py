@@ -148,7 +148,7 @@ def test_one_hot_columns_equal_the_plain_version(unit, levels):
 INTERRUPTED = """
 import signal, threading
 import numpy as np
-from lib._numeric import blocks
+from lib._base import blocks
 from lib.neighbors import Index
 
 signal.signal(signal.SIGINT, signal.default_int_handler)

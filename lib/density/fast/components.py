@@ -7,8 +7,8 @@ are near each other and not yet joined, a tile at a time.
 import numpy as np
 
 from lib._base.arrays import NOISE, Ints
+from lib._base.blocks import row_blocks
 from lib._base.progress import track
-from lib._numeric.blocks import row_blocks
 from lib.density.fast.neighborhoods import TILE, Neighborhoods, gap
 from lib.neighbors.voting import TIE
 

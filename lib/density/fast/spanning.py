@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from lib._base.arrays import Floats, Ints
+from lib._base.blocks import map_blocks, row_blocks
 from lib._base.progress import track
-from lib._numeric.blocks import map_blocks, row_blocks
 from lib.density.fast.components import components
 from lib.density.fast.neighborhoods import Neighborhoods
 from lib.hierarchy.tree import tree_from_joins

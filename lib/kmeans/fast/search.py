@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from lib._base.arrays import Floats, Ints
+from lib._base.blocks import add_blocks, map_blocks, row_blocks
 from lib._base.progress import track
-from lib._numeric.blocks import add_blocks, map_blocks, row_blocks
 from lib._numeric.groups import cluster_means
 from lib._numeric.products import DistancesTo, Reals
-from lib.kmeans.fast.lloyd import BLOCK, fast_assign, fast_errors, last_true, two_lowest
+from lib.kmeans.fast.lloyd import fast_errors
+from lib.kmeans.fast.nearest import BLOCK, fast_assign, last_true, two_lowest
 from lib.kmeans.starts import plus_plus_states
 from lib.kmeans.steps import fill_empty
 

@@ -23,8 +23,8 @@ from lib._base.arrays import (
     check_flag,
     check_number,
 )
+from lib._base.blocks import serial_products
 from lib._base.estimator import Clusterer, ConvergenceWarning
-from lib._numeric.blocks import serial_products
 from lib.mixture.fast import gaps
 from lib.mixture.fast.e_step import log_joint, normalize
 from lib.mixture.fast.m_step import COVARIANCE_TYPES, Model, Points, as_matrices, collapsed, outer

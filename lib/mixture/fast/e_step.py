@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from lib._base.arrays import Floats, Ints
-from lib._numeric.blocks import add_blocks, map_blocks, row_blocks
+from lib._base.blocks import add_blocks, map_blocks, row_blocks
 from lib.mixture.fast.m_step import (
     Model,
     Moments,

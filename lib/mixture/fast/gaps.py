@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from lib._base.arrays import Floats, Ints
+from lib._base.blocks import row_blocks
 from lib._base.frames import column_names
-from lib._numeric.blocks import row_blocks
 from lib.mixture.fast.e_step import BLOCK_NUMBERS, moments_about, normalize
 from lib.mixture.fast.m_step import Model, Moments, Points, as_matrices, variances
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lib._base.arrays import Floats, Ints
-from lib._numeric.blocks import map_blocks, row_blocks
+from lib._base.blocks import map_blocks, row_blocks
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 

@@ -9,6 +9,8 @@ from functools import cache
 from threading import Lock
 from typing import Any, TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 
 BLOCK_NUMBERS = 2**16  # half a megabyte of float64: about the size of a core's own cache
@@ -34,6 +36,13 @@ def map_blocks(work: Callable[[slice], T], blocks: Sequence[slice]) -> list[T]:
 def add_blocks(work: Callable[[slice], tuple[Any, ...]], blocks: Sequence[slice]) -> list[Any]:
     """The total over the blocks of each thing that `work` returns."""
     return [sum(rest, first) for first, *rest in zip(*map_blocks(work, blocks), strict=True)]
+
+
+def extremes(X: Any) -> tuple[float, float]:
+    """The least and the greatest number in X (n, d), reading it only once. NaN if it holds one."""
+    blocks = row_blocks(len(X), X.shape[1], 2**20)
+    ends = np.array(map_blocks(lambda block: (X[block].min(), X[block].max()), blocks))
+    return float(ends.min()), float(ends.max())
 
 
 @contextmanager

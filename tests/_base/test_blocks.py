@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from lib import KMeans
-from lib._numeric import blocks
-from lib._numeric.blocks import map_blocks, row_blocks, thread_count
+from lib._base import blocks
+from lib._base.blocks import extremes, map_blocks, row_blocks, thread_count
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +20,15 @@ def three_threads(monkeypatch):
 def test_blocks_cover_every_row_once_and_in_order():
     rows = np.arange(100_001)
     assert (np.concatenate(map_blocks(rows.__getitem__, row_blocks(len(rows), 70))) == rows).all()
+
+
+@pytest.mark.parametrize("row", [0, 600_000, -1])
+def test_extremes_are_found_in_any_block(row):
+    X = np.zeros((1_200_000, 2), np.float32)
+    X[row] = -2, 3
+    assert extremes(X) == (-2, 3)
+    X[row, 0] = np.nan
+    assert np.isnan(extremes(X)).all()
 
 
 def test_calls_may_nest():
