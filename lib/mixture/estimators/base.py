@@ -73,14 +73,27 @@ class MixtureEstimator(Clusterer):
     n_init: int = 1
     random_state: Seed = None
 
+    def predict(self, X: ArrayLike) -> Ints:
+        """Each row's most responsible component, (n,)."""
+        return self._log_joint(X, _labels)
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Each component's responsibility for each row, (n, K)."""
+        return _responsibilities(self._log_joint(X, np.asarray))
+
     def score_samples(self, X: ArrayLike) -> Floats:
-        raise NotImplementedError
+        """The log density of `mixture_` at each row, (n,)."""
+        return self._log_joint(X, normalize)
 
     def score(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> float:
         """The mean log density of the rows."""
         return float(np.average(self.score_samples(X), weights=as_weights(sample_weight, X)))
+
+    def _log_joint(self, X: ArrayLike, read: Callable[[Floats], Any]) -> Any:
+        """What `read` makes of log p(x, z = k), as (K, n)."""
+        raise NotImplementedError
 
     def _check_settings(self) -> None:
         check_count(self.n_components, "n_components")
@@ -98,6 +111,28 @@ class MixtureEstimator(Clusterer):
                 ConvergenceWarning,
                 stacklevel=3,
             )
+
+
+class InformationCriteria:
+    """For a model that is fitted by maximum likelihood."""
+
+    def bic(self, X: ArrayLike) -> float:
+        """The Bayesian information criterion: lower is better.
+
+        Collapse earns nothing. In the directions in which a Gaussian has collapsed, it is scored
+        as if it were as wide as all the data.
+        """
+        logs, n_parameters = self._sound_fit(X)
+        return float(n_parameters * np.log(len(logs)) - 2 * logs.sum())
+
+    def aic(self, X: ArrayLike) -> float:
+        """Akaike's information criterion: lower is better. Collapse is treated as in `bic`."""
+        logs, n_parameters = self._sound_fit(X)
+        return float(n_parameters * 2 - 2 * logs.sum())
+
+    def _sound_fit(self, X: ArrayLike) -> tuple[Floats, int]:
+        """The rows' log densities with collapse discounted, and the number of free parameters."""
+        raise NotImplementedError
 
 
 @dataclass(eq=False, repr=False)
@@ -126,16 +161,8 @@ class BaseGaussianMixture(MixtureEstimator):
             data = self._data(X, sample_weight)
             run, _ = self._best_run(data, keep_all=True)
         mixtures = (_as_mixture(data.frame, model) for model in run.models)
-        shares = (_responsibilities(data.every_row, model) for model in run.models)
-        yield from replay(mixtures, shares, _in_own_units(data, run))
-
-    def predict(self, X: ArrayLike) -> Ints:
-        """Each row's most responsible component, (n,)."""
-        return _labels(self._lay_out(self._new_points(X)), self._model)
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """Each component's responsibility for each row, (n, K)."""
-        return _responsibilities(self._lay_out(self._new_points(X)), self._model)
+        joints = (_read(data.every_row, model, np.asarray) for model in run.models)
+        yield from replay(mixtures, map(_responsibilities, joints), _in_own_units(data, run))
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """The log density of `mixture_` at each row, (n,)."""
@@ -191,7 +218,7 @@ class BaseGaussianMixture(MixtureEstimator):
         self.covariances_ = _to_public(factors.covariances * squares, self._type)
         self.precisions_ = _to_public(factors.precisions / squares, self._type)
         self.collapsed_ = bool(collapsed(data.points, model).any())
-        self.labels_ = _labels(data.every_row, model)
+        self.labels_ = _read(data.every_row, model, _labels)
 
     def _best_run(self, data: Data, keep_all: bool) -> tuple[Run, Any]:
         """The run to keep, and its prior if it has one."""
@@ -200,6 +227,9 @@ class BaseGaussianMixture(MixtureEstimator):
     def _describe(self, data: Data, prior: Any, objectives: Floats) -> Floats:
         """Set the model's own fitted attributes, and return the objectives as it reports them."""
         raise NotImplementedError
+
+    def _log_joint(self, X: ArrayLike, read: Callable[[Floats], Any]) -> Any:
+        return _read(self._lay_out(self._new_points(X)), self._model, read)
 
     def _lay_out(self, rows: Floats) -> Points:
         return _lay_out(rows, np.ones(len(rows)), self._frame, self._type)
@@ -236,12 +266,12 @@ def _read(points: Points, model: Model, read: Callable[[Floats], Any]) -> Any:
     return (log_joint if points.missing is None else gaps.log_joint)(points, model, read)
 
 
-def _labels(points: Points, model: Model) -> Ints:
-    return _read(points, model, lambda joint: joint.argmax(axis=0))
+def _labels(joint: Floats) -> Ints:
+    return joint.argmax(axis=0)
 
 
-def _responsibilities(points: Points, model: Model) -> Floats:
-    normalize(joint := _read(points, model, np.asarray))
+def _responsibilities(joint: Floats) -> Floats:
+    normalize(joint)
     return joint.T
 
 

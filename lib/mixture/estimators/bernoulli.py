@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +23,7 @@ from lib._base.frames import column_names
 from lib._base.progress import track
 from lib.kmeans import KMeans
 from lib.mixture.bernoulli import Bernoullis, e_step, log_joint, m_step, sample
-from lib.mixture.estimators.base import MixtureEstimator, replay
+from lib.mixture.estimators.base import InformationCriteria, MixtureEstimator, replay
 from lib.mixture.fast.e_step import normalize
 from lib.mixture.fast.m_step import Points
 from lib.mixture.loop import State
@@ -32,7 +32,7 @@ from lib.mixture.search.starts import merge_copies
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class BernoulliMixture(MixtureEstimator):
+class BernoulliMixture(MixtureEstimator, InformationCriteria):
     """A mixture for 0/1 data, in which the columns are independent within each component.
 
     It is also called latent class analysis. Components are numbered by their means.
@@ -76,41 +76,18 @@ class BernoulliMixture(MixtureEstimator):
         run = self._best_run(rows, weights, keep_all=True)
         yield from replay(run.models, (e_step(rows, m)[0] for m in run.models), run.objectives)
 
-    def predict(self, X: ArrayLike) -> Ints:
-        """Each row's most responsible component, (n,)."""
-        return self._log_joint(X).argmax(axis=1)
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """Each component's responsibility for each row, (n, K)."""
-        normalize((joint := self._log_joint(X)).T)
-        return joint
-
-    def score_samples(self, X: ArrayLike) -> Floats:
-        """The log probability of each row, (n,)."""
-        return normalize(self._log_joint(X).T)
-
     def sample(self, n_samples: int = 1) -> tuple[Floats, Ints]:
         """Draw rows (n, d) from `mixture_`, with the component (n,) that each came from."""
         self._check_fitted()
         rng = as_generator(self.random_state)
         return sample(self.mixture_, check_count(n_samples, "n_samples"), rng)
 
-    def bic(self, X: ArrayLike) -> float:
-        """The Bayesian information criterion: lower is better."""
-        logs = self.score_samples(X)
-        return float(self._n_parameters * np.log(len(logs)) - 2 * logs.sum())
+    def _sound_fit(self, X: ArrayLike) -> tuple[Floats, int]:
+        return self.score_samples(X), len(self.weights_) - 1 + self.means_.size
 
-    def aic(self, X: ArrayLike) -> float:
-        """Akaike's information criterion: lower is better."""
-        return float(-2 * self.score_samples(X).sum() + 2 * self._n_parameters)
-
-    @property
-    def _n_parameters(self) -> int:
-        return len(self.weights_) - 1 + self.means_.size
-
-    def _log_joint(self, X: ArrayLike) -> Floats:
+    def _log_joint(self, X: ArrayLike, read: Callable[[Floats], Any]) -> Any:
         rows = _as_binary(self._new_points(X), getattr(self, "feature_names_in_", None))
-        return log_joint(rows, self.mixture_)
+        return read(log_joint(rows, self.mixture_).T)
 
     def _best_run(self, rows: Floats, weights: Floats, keep_all: bool) -> Run:
         self._check_settings()

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from lib._base.arrays import Floats, check_flag
 from lib._base.estimator import canonical_order
 from lib._base.frames import like, match_columns
-from lib.mixture.estimators.base import BaseGaussianMixture, Data
+from lib.mixture.estimators.base import BaseGaussianMixture, Data, InformationCriteria
 from lib.mixture.estimators.given import as_shape, from_public
 from lib.mixture.fast import gaps
 from lib.mixture.fast.e_step import e_step
@@ -36,7 +36,7 @@ Given = tuple[Floats | None, Floats | None, Floats | None]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class GaussianMixture(BaseGaussianMixture):
+class GaussianMixture(BaseGaussianMixture, InformationCriteria):
     """A mixture of Gaussians, fitted by maximum likelihood with EM.
 
     The fit does not depend on the data's origin or units: one unit for each column, or one for
@@ -89,20 +89,6 @@ class GaussianMixture(BaseGaussianMixture):
     refine: bool = True
     allow_missing: bool = False
 
-    def bic(self, X: ArrayLike) -> float:
-        """The Bayesian information criterion: lower is better.
-
-        Collapse earns nothing. In the directions in which a component has collapsed, it is scored
-        as if it were as wide as all the data.
-        """
-        logs, n_parameters = self._sound_fit(X)
-        return float(n_parameters * np.log(len(logs)) - 2 * logs.sum())
-
-    def aic(self, X: ArrayLike) -> float:
-        """Akaike's information criterion: lower is better. Collapse is treated as in `bic`."""
-        logs, n_parameters = self._sound_fit(X)
-        return float(n_parameters * 2 - 2 * logs.sum())
-
     def impute(self, X: ArrayLike) -> Any:
         """X with each gap (NaN) at its expected value, given the rest of its row.
 
@@ -121,7 +107,6 @@ class GaussianMixture(BaseGaussianMixture):
         return objectives / data.points.total
 
     def _sound_fit(self, X: ArrayLike) -> tuple[Floats, int]:
-        """The rows' log densities with collapse discounted, and the number of free parameters."""
         rows, model, floor = self._new_points(X), self._model, self._frame.floor
         k, d = model.means.shape
         if self._overall is not None:

@@ -26,7 +26,7 @@ from lib.mixture.fast.m_step import (
 
 MOST_CANCELLATION = 1e6  # leaves ten of float64's sixteen digits
 MOST_COLUMNS = 40  # beyond this, the products x_i x_j are too many to write out
-MOST_KEPT = 2**23  # terms kept from one iteration to the next
+MOST_KEPT = 2**21  # terms kept between iterations; more are quicker to make afresh
 BLOCK_NUMBERS = 2**19
 FAINTEST = -300.0  # a log responsibility below this counts as 0, since tiny numbers are slow
 

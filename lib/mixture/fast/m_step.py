@@ -51,7 +51,7 @@ class Factors:
 class Model(NamedTuple):
     """A mixture ready for an E step, with the counts that it was fitted to.
 
-    For variational inference `log_weights` include the charges for uncertainty, and `penalty` is
+    For variational inference `log_weights` include the terms for uncertainty, and `penalty` is
     the divergence from the prior.
     """
 

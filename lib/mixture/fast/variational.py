@@ -26,9 +26,10 @@ def variational_m_step(points: Points, moments: Moments, prior: Prior, process: 
     own = moments.covariances + times(beta0 / beta, outer(offsets, moments.covariances))
     scatters = nu0 * covariance0 + times(nu - nu0, restrict(own, counts, kind))
     factors = factorize(times(1 / nu, scatters), means, points.floor)
-    charges, of_gaussians = _gaussian_wishart(beta, means, nu, factors, prior, kind)
+    uncertainty, of_gaussians = _gaussian_wishart(beta, means, nu, factors, prior, kind)
     weights, log_weights, of_weights = (_stick_breaking if process else _dirichlet)(counts, alpha0)
-    return Model(counts, weights, log_weights - charges, means, factors, of_gaussians + of_weights)
+    log_weights = log_weights - uncertainty
+    return Model(counts, weights, log_weights, means, factors, of_gaussians + of_weights)
 
 
 def _dirichlet(counts: Floats, alpha0: Floats | float) -> tuple[Floats, Floats, float]:
