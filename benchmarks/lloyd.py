@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 from harness import duration, race, summarize, table
+from numpy.lib.stride_tricks import sliding_window_view
 from sklearn import cluster
 
 import lib
@@ -29,13 +30,33 @@ def pixels():
     return colors + np.random.default_rng(0).random(colors.shape)
 
 
+def patches(picture, size, stride):
+    """Square patches of a photograph, jittered like `pixels`."""
+    windows = sliding_window_view(picture(), (size, size, 3))[::stride, ::stride]
+    rows = windows.reshape(-1, 3 * size**2)
+    return rows + np.random.default_rng(0).random(rows.shape)
+
+
+def drawn(law, *arguments):
+    return getattr(np.random.default_rng(0), law)(*arguments)
+
+
+SET_ASIDE = {  # never used in tuning
+    "set aside: 2 x 2 patches": (partial(patches, datasets.astronaut, 2, 2), 32),
+    "set aside: 8 x 8 patches": (partial(patches, datasets.coffee, 8, 3), 12),
+    "set aside: exponential 150,000 x 7": (partial(drawn, "exponential", 1, (150_000, 7)), 20),
+    "set aside: Gaussian 300,000 x 3": (partial(drawn, "normal", 0, 1, (300_000, 3)), 6),
+    "set aside: Laplace 30,000 x 40": (partial(drawn, "laplace", 0, 1, (30_000, 40)), 25),
+    "set aside: blobs 200,000 x 20": (partial(overlapping, 200_000, 20, 40), 40),
+    "set aside: blobs 2,000,000 x 4": (partial(overlapping, 2_000_000, 4, 5), 5),
+}
 CASES = {
     f"blobs {n:,} x {d}": (partial(overlapping, n, d, k), k)
     for n, d, k in [
         (10_000, 128, 20), (30_000, 8, 50), (50_000, 32, 20), (100_000, 2, 100), (100_000, 128, 10),
         (1_000_000, 2, 4), (500_000, 10, 8),
     ]
-} | {"pixels 240,000 x 3": (pixels, 16)}  # fmt: skip
+} | {"pixels 240,000 x 3": (pixels, 16)} | SET_ASIDE  # fmt: skip
 
 
 def measure(name, ratios, slow):
@@ -69,5 +90,6 @@ if __name__ == "__main__":
         ["Data", "K", "Iterations", "lib", "scikit-learn lloyd", "scikit-learn elkan", "Speed-up"],
         (measure(name, ratios, slow) for name in names),
     )
-    summarize("Where the quicker of the two takes over 50 ms", slow)
+    for title, aside in [("Where the quicker takes over 50 ms", False), ("Set aside", True)]:
+        summarize(title, {name: x for name, x in slow.items() if (name in SET_ASIDE) == aside})
     print(f"The labels agree in {len(ratios)} of {len(names)} cases.")

@@ -97,4 +97,5 @@ def fast_assign(X: Reals, centers: Floats) -> Ints:
 def table_blocks(n: int, X: Reals, k: int) -> list[slice]:
     """Blocks of n of the points. Larger ones suit threads better, but must stay small beside X."""
     d = X.shape[1]
-    return row_blocks(n, k + d + 8, max(min(X.nbytes // 16, 4 * BLOCK), 2 * BLOCK, 2 * k * d))
+    blocks = row_blocks(n, k + d + 8, max(min(X.nbytes // 16, 4 * BLOCK), 2 * BLOCK, 2 * k * d))
+    return [slice(0, n)] if len(blocks) == 2 else blocks  # too little work to repay a second thread
