@@ -112,4 +112,4 @@ def thread_count() -> int:
     """One thread for each usable core, and at most OMP_NUM_THREADS."""
     asked = os.environ.get("OMP_NUM_THREADS", "")
     count = min(usable_cores(), int(asked) if asked.isdecimal() else MOST_THREADS)
-    return count if count > 1 and _blas() else 1
+    return count if count > 1 and _blas() is not None else 1

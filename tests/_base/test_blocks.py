@@ -72,6 +72,14 @@ def test_ctrl_c_drops_the_waiting_blocks_and_leaves_no_thread_at_work():
     assert counts == (len(begun), len(ended)) and len(begun) < 5000
 
 
+def test_threads_need_threadpoolctl_but_no_blas_that_it_knows(monkeypatch):
+    monkeypatch.setattr(blocks, "usable_cores", lambda: 3)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    for control, threads in [(blocks._blas().select(user_api="none"), 3), (None, 1)]:
+        monkeypatch.setattr(blocks, "_blas", lambda control=control: control)
+        assert thread_count() == threads
+
+
 def test_work_is_done_when_no_thread_can_start(monkeypatch):
     closed = ThreadPoolExecutor()
     closed.shutdown()
