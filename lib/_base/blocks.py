@@ -35,7 +35,11 @@ def map_blocks(work: Callable[[slice], T], blocks: Sequence[slice]) -> list[T]:
 
 def add_blocks(work: Callable[[slice], tuple[Any, ...]], blocks: Sequence[slice]) -> list[Any]:
     """The total over the blocks of each thing that `work` returns."""
-    return [sum(rest, first) for first, *rest in zip(*map_blocks(work, blocks), strict=True)]
+    parts: list[Any] = []
+    for start in range(0, len(blocks), 2 * MOST_THREADS):  # so that few parts are held at once
+        parts += map_blocks(work, blocks[start : start + 2 * MOST_THREADS])
+        parts = [[sum(rest, first) for first, *rest in zip(*parts, strict=True)]]
+    return parts[0]
 
 
 def extremes(X: Any) -> tuple[float, float]:

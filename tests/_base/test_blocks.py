@@ -2,6 +2,7 @@ import os
 import signal
 import threading
 import time
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 from lib import KMeans
 from lib._base import blocks
-from lib._base.blocks import extremes, map_blocks, row_blocks, thread_count
+from lib._base.blocks import add_blocks, extremes, map_blocks, row_blocks, thread_count
 
 
 @pytest.fixture(autouse=True)
@@ -29,6 +30,14 @@ def test_extremes_are_found_in_any_block(row):
     assert extremes(X) == (-2, 3)
     X[row, 0] = np.nan
     assert np.isnan(extremes(X)).all()
+
+
+def test_totals_are_right_and_their_parts_are_not_all_held():
+    tracemalloc.start()
+    table, count = add_blocks(lambda b: (np.full(10_000, b.start), 1), row_blocks(500, 1, 1))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (table == sum(range(500))).all() and count == 500 and peak < 50 * table.nbytes
 
 
 def test_calls_may_nest():
