@@ -17,7 +17,7 @@ from lib.exercises.verdicts import NOT_ATTEMPTED, PASSED, WRONG, Blank, Miss, Ve
 Check = Callable[..., None]
 
 FORBIDDEN = ("lib", "sklearn", "scipy.cluster")
-ALLOWED = ("lib._base", "lib.datasets", "lib.plots", "lib.synthetic")
+ALLOWED = ("lib.datasets", "lib.plots", "lib.synthetic")
 
 
 def normal_id(student: object) -> str:

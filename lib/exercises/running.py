@@ -24,6 +24,8 @@ from lib.exercises.verdicts import Miss, Wrong
 SECONDS = 10.0
 PRINTED_CHARACTERS = 2000
 CHECKS_MODULE = "lab_checks"
+# Judged by what it calls: an inherited `fit_predict` is as forbidden as the `fit` behind it.
+PLUMBING = ("lib.exercises.", "lib._base.")
 
 
 @dataclass(frozen=True)
@@ -160,10 +162,11 @@ def refusing(rules: Rules) -> Iterator[None]:
             name = f"{_running_name(frame)}."
             if module == CHECKS_MODULE or code.co_name in ("<module>", "__getattr__"):
                 inside = frame
-            elif name.startswith(forbid) and not name.startswith("lib.exercises."):
+            elif name.startswith(forbid) and not name.startswith(PLUMBING):
                 inside = frame
                 generated = code.co_filename.startswith("<")  # such as a dataclass's __init__
-                if not generated and not name.startswith(allow):
+                owner = f"{_full_name(type(frame.f_locals.get('self')))}."  # if it is inherited
+                if not (generated or name.startswith(allow) or owner.startswith(allow)):
                     borrowed.append(name[:-1])
 
     previous = sys.getprofile()

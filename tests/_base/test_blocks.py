@@ -34,7 +34,7 @@ def test_extremes_are_found_in_any_block(row):
 
 def test_totals_are_right_and_their_parts_are_not_all_held():
     tracemalloc.start()
-    table, count = add_blocks(lambda b: (np.full(10_000, b.start), 1), row_blocks(500, 1, 1))
+    table, count = add_blocks(lambda b: (np.full(100_000, b.start), 1), row_blocks(500, 1, 1))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (table == sum(range(500))).all() and count == 500 and peak < 50 * table.nbytes

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
+import lib
 from lib import gaussian, kmeans, standardize
 from lib.exercises import (
     Lab,
@@ -120,6 +121,18 @@ def test_only_listed_library_functions_may_be_called():
     assert judge(total, through_lib, allow=[kmeans.update]).status == "passed"
     assert judge(total, np.sum).status == "passed"
     assert judge(total, np.sum, forbid=[np.sum]).status == "refused"
+
+
+@pytest.mark.parametrize("method", ["fit", "fit_predict"])
+@pytest.mark.parametrize("name", ["KMeans", "GaussianMixture", "DBSCAN", "KMedoids"])
+def test_an_estimator_is_judged_by_its_class_whatever_it_inherits(name, method):
+    def borrowing(x):
+        getattr(getattr(lib, name)(1), method)(x)
+        return x.sum()
+
+    assert judge(total, borrowing).status == "refused"
+    assert judge(total, borrowing, allow=[lib.BayesianGaussianMixture]).status == "refused"
+    assert judge(total, borrowing, allow=[getattr(lib, name)]).status == "passed"
 
 
 @pytest.mark.parametrize("function", [standardize, gaussian.fit_gaussian, kmeans.squared_errors])
