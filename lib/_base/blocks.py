@@ -88,7 +88,7 @@ def _share(work: Callable[[slice], T], blocks: Sequence[slice], threads: int) ->
         errors = [helper.exception() for helper in helpers if not helper.cancel()]
     if error := next(filter(None, errors), None):
         raise error
-    return [results[i] for i in range(len(blocks))]
+    return [results.pop(i) for i in range(len(blocks))]  # a cancelled helper still holds the dict
 
 
 @cache
