@@ -17,7 +17,7 @@ SITE = Path("_build/html")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parse(sys.argv[1:] if argv is None else argv)
+    args = parse(sys.argv[1:] if argv is None else argv)
     try:
         return args.run(args) or 0
     except (UserError, OSError) as error:
@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def _parse(argv: Sequence[str]) -> argparse.Namespace:
+def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="clusterbook", description="Read, run and assign a book on clustering and probability."
     )

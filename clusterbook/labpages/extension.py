@@ -5,7 +5,6 @@ notebooks, and are no part of the table of contents.
 """
 
 import json
-import os
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +17,7 @@ from sphinx.application import Sphinx
 from clusterbook import labs
 from clusterbook.labpages import page, runtime
 from clusterbook.labpages.figures import figures
+from lib._base.blocks import usable_cores
 
 PLAIN_FILES = ("progress.js", "progress.css", "lab.css")
 # A notebook that a student opens may hold any TeX, such as a link to a script.
@@ -89,7 +89,7 @@ def _write_figures(app: Sphinx, sources: list[Path]) -> None:
         drawn = figures(source, cache, app.config.clusterbook_library)
         (Path(app.outdir) / "labs" / f"{source.stem}.figures.json").write_text(json.dumps(drawn))
 
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(4, usable_cores())) as pool:
         list(pool.map(write, sources))
 
 

@@ -21,6 +21,7 @@ from traitlets.config import Config as JupyterConfig
 import lib
 from clusterbook.site.pages import page_notebook
 from lib import datasets
+from lib._base.blocks import usable_cores
 
 CELL_SECONDS = 300
 # One notebook per core already; and a slow machine's progress bars are no part of the book.
@@ -68,7 +69,7 @@ def fill_cache(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
             except KeyError:
                 waiting[path] = notebook
     print(f"Notebooks to run: {len(waiting)}", flush=True)
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(4, usable_cores())) as pool:
         jobs = {pool.submit(execute, notebook): path for path, notebook in waiting.items()}
         try:
             for done, job in enumerate(as_completed(jobs), start=1):

@@ -1,6 +1,5 @@
 """A small lab that grades quickly, and ways to hand in answers to it."""
 
-import argparse
 import csv
 import json
 import os
@@ -9,8 +8,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from clusterbook.grading import assignment, commands, sandbox
-from clusterbook.term import commands as term
+from clusterbook import cli
+from clusterbook.grading import assignment, sandbox
 
 CHECKS = """
 from collections import namedtuple
@@ -55,11 +54,7 @@ SOURCE = [
 @pytest.fixture(scope="session")
 def run():
     def run_command(*words):
-        parser = argparse.ArgumentParser()
-        subparsers = parser.add_subparsers()
-        commands.register(subparsers)
-        term.register(subparsers)
-        args = parser.parse_args(map(str, words))
+        args = cli.parse([*map(str, words)])
         args.run(args)
 
     return run_command
