@@ -28,10 +28,12 @@ from lib._base.arrays import (
 from lib._base.blocks import row_blocks, serial_products
 from lib._base.estimator import Clusterer, ConvergenceWarning, Transformer, canonical_order
 from lib._base.progress import track
+from lib._numeric.groups import cluster_means
 from lib._numeric.products import DistancesTo, Reals
 from lib.kmeans.fast.lloyd import Bounds, fast_distortion, fast_errors, fast_steps
 from lib.kmeans.fast.nearest import fast_assign
-from lib.kmeans.fast.search import Swaps, coreset, greedy_plus_plus
+from lib.kmeans.fast.search import Swaps, greedy_plus_plus
+from lib.kmeans.fast.sketch import SPARE_AXES, coreset, project
 from lib.kmeans.refine import Relocation, Search, relocations
 from lib.kmeans.starts import random_partition, random_points
 from lib.kmeans.steps import Fit, State, converge, fill_empty, lloyd, unmeasured
@@ -55,7 +57,8 @@ class KMeans(Transformer, Clusterer):
             "auto" is scikit-learn's rule: one start for "k-means++", and otherwise ten.
         refine: Whether to go on after convergence, moving centres that matter little into
             crowded clusters for as long as J falls. False gives plain Lloyd. Past about 9,000
-            rows the moves are tried on a weighted sample, so plain Lloyd can happen to end lower.
+            rows the moves are tried on a weighted sample, and past 4K + 48 columns on a
+            projection, so plain Lloyd can then happen to end lower.
         max_iter: The most iterations in one run of Lloyd's algorithm. A fit that it cuts short
             gives a warning.
         random_state: A seed or generator. The same seed gives the same result.
@@ -172,17 +175,21 @@ class KMeans(Transformer, Clusterer):
         """Refine the start if asked to, and converge on all the rows."""
         if not self.refine:
             return self._finish(Bounds(X, start), weights, start)
-        size = SAMPLE + 32 * len(start) + len(X) // 32  # so the search is a small part of the work
+        k = len(start)
+        size = SAMPLE + 32 * k + len(X) // 32  # so the search is a small part of the work
         sample, sample_weights, ceiling = X, weights, np.inf
         if len(X) > 2 * size:
             sample, sample_weights, ceiling = coreset(X, weights, start, size, rng)
-        fit, swaps = self._search(bounds := Bounds(sample, start), sample_weights, rng)
+        wide = X.shape[1] > 2 * (2 * k + SPARE_AXES)
+        bounds = Bounds(*project(sample, sample_weights, start, rng) if wide else (sample, start))
+        fit, swaps = self._search(bounds, sample_weights, rng)
         longest = fit.n_iter
         for swap in track(swaps, "K-means swaps"):
             if swap.kept:
                 fit, longest = swap.after, max(longest, swap.after.n_iter)
-        centers = self._numbered(fit.centers)
-        bounds = bounds if sample is X else Bounds(X, centers)
+        centers = cluster_means(sample, fit.labels, k, sample_weights)[0] if wide else fit.centers
+        centers = self._numbered(centers)
+        bounds = bounds if bounds.to.Y is X else Bounds(X, centers)
         fit = self._finish(bounds, weights, centers, longest)
         # A sample can mislead, but the result must never be worse than the start.
         misled = fit.distortion > ceiling * (1 + 1e-9)

@@ -78,3 +78,24 @@ def test_a_sample_never_spoils_a_good_start():
     for seed in range(3):
         again = KMeans(6, good.cluster_centers_, random_state=seed).fit(X)
         assert again.inertia_ <= good.inertia_ * (1 + 1e-9)
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1, 1.7e9), (1e-90, 0), (1e90, 0)])
+@pytest.mark.parametrize("init", ["k-means++", "random", "partition"])
+def test_every_group_of_a_wide_table_gets_a_centre(init, scale, shift):
+    X, truth = blobs(np.random.default_rng(1).normal(size=(12, 200)), 15)
+    labels = KMeans(12, init, random_state=0).fit_predict(X * scale + shift)
+    assert len(set(zip(labels, truth, strict=True))) == len(set(labels)) == 12
+
+
+def test_points_that_a_projection_cannot_tell_apart_are_still_parted():
+    X = np.repeat([[0.0] * 100, [0.0] + [1] * 99, [1e-30] + [1] * 99], [30, 5, 5], axis=0)
+    assert KMeans(3, random_state=0).fit(X).inertia_ == 0
+
+
+def test_a_wide_fit_is_no_worse_than_its_start():
+    X = np.random.default_rng(0).normal(size=(500, 200))
+    best = KMeans(5, n_init=5, random_state=0).fit(X)
+    for seed in range(5):
+        again = KMeans(5, best.cluster_centers_, random_state=seed).fit(X)
+        assert again.inertia_ <= best.inertia_ * (1 + 1e-12)

@@ -12,14 +12,9 @@ import numpy as np
 from lib._base.arrays import Floats, Ints
 from lib._base.blocks import add_blocks, map_blocks, row_blocks
 from lib._base.progress import track
-from lib._numeric.groups import cluster_means
 from lib._numeric.products import DistancesTo, Reals
-from lib.kmeans.fast.lloyd import fast_errors
-from lib.kmeans.fast.nearest import BLOCK, fast_assign, last_true, two_lowest
+from lib.kmeans.fast.nearest import BLOCK, last_true, two_lowest
 from lib.kmeans.starts import plus_plus_states
-from lib.kmeans.steps import fill_empty
-
-CUTS = 12  # random planes through each centre, which cut its cluster into wedges
 
 
 class Products:
@@ -116,32 +111,3 @@ class Swaps(Products):
         moves *= (np.abs(moves) > np.abs(spokes, out=spokes)) & (sizes > 0)
         saved = np.vecdot(sizes.reshape(t, k), np.vecdot(moves, moves).reshape(t, k))
         return J * self.unit - saved * self.heaviest, trials + moves.reshape(t, k, d)
-
-
-def coreset(
-    X: Reals, weights: Reals, centers: Floats, size: int, rng: np.random.Generator
-) -> tuple[Reals, Floats, float]:
-    """At most about `size` rows of X, weighted so that their J estimates that of X for any centres.
-
-    Half of the draws go to the rows in proportion to their errors, and half equally to the clusters
-    of these centres, so neither outliers nor small clusters are missed. Taking the draws at even
-    steps through the clusters, wedge by wedge and from the inside out, removes much of their noise.
-    Also returns J for the means of those clusters.
-    """
-    k, blocks = len(centers), row_blocks(*X.shape)
-    labels = fill_empty(X, fast_assign(X, centers), centers, weights, fast_assign)
-    shares = 1 / (k * np.bincount(labels, weights))
-    labels = labels.astype(np.min_scalar_type(k))
-    means, planes = cluster_means(X, labels, k, weights)[0], rng.standard_normal((CUTS, X.shape[1]))
-    chances, keys = fast_errors(X, labels, means), np.empty(len(X))
-    J, worst = float(np.einsum("i,i", weights, chances)), chances.max()
-    for block in blocks:
-        own, errors = labels[block], chances[block]
-        sides = planes @ (X[block] - means.take(own, axis=0)).T > 0
-        keys[block] = own * 2.0**CUTS + 2.0 ** np.arange(CUTS) @ sides + errors / (2 * worst or 1)
-        odds = weights[block] * (errors / (J or 1) + shares.take(own))
-        chances[block] = np.minimum(size / 2 * odds, 1)
-    order = keys.argsort()
-    marks = chances.take(order, out=keys, mode="clip").cumsum(out=keys)
-    rows = order[marks.searchsorted(np.arange(rng.random(), marks[-1]), side="right")]
-    return X.take(rows, axis=0), weights[rows] / chances[rows], J
