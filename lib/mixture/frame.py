@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lib._base.arrays import Floats
-from lib._base.blocks import row_blocks
+from lib._base.arrays import Floats, Ints
+from lib._base.blocks import map_blocks, row_blocks
 from lib._numeric.groups import distinct_rows
 
 ROWS_READ = 4096
 GOLDEN_RATIO = (1 + 5**0.5) / 2
+VALLEY = 4  # values this many times sparser than the closer ones lie between clusters
+CLUSTERS_COUNTED = 3
 LEAST_FLOOR = 1e-10  # for columns that show no rounding
 
 
@@ -40,13 +42,10 @@ def find_frame(X: Floats, k: int, spherical: bool, reg_covar: float | None) -> F
     read = X
     if len(X) > ROWS_READ:  # scattered, as an even stride could fall in step with the data
         read = X[(np.arange(ROWS_READ) * GOLDEN_RATIO % 1 * len(X)).astype(int)]
-    origin, units, steps, levels = np.zeros((4, X.shape[1]))
-    for j, column in enumerate(np.sort(read.T.copy())):
-        if len(values := _distinct(column)) < 2:
-            values = _distinct(np.sort(X[:, j]))
-        origin[j], levels[j] = values[len(values) // 2], len(values)
-        if len(values) > 1:
-            units[j], steps[j] = spread(values), (values[1:] - values[:-1]).min()
+    measures = _measure(read, np.arange(X.shape[1]))
+    if (constant := np.flatnonzero(measures[3] == 1)).size:  # or so it seems, in the rows read
+        measures[:, constant] = _measure(X, constant)
+    origin, units, steps, levels = measures
     varying = levels > 1
     if not varying.any():
         return Frame(origin, units + 1, units + (LEAST_FLOOR if reg_covar is None else reg_covar))
@@ -61,15 +60,41 @@ def find_frame(X: Floats, k: int, spherical: bool, reg_covar: float | None) -> F
     return Frame(origin, units, np.full(len(units), floor.min()) if spherical else floor)
 
 
-def spread(values: Floats) -> float:
-    """The range that sorted distinct values would cover if all were as close as the closer ones.
+def _measure(X: Floats, columns: Ints) -> Floats:
+    """Of the distinct values in each of m columns: middle, spread, least step and count, (4, m)."""
+
+    def measure(block: slice) -> Floats:
+        ordered = np.sort(X.T[columns[block]])
+        new = np.ones(ordered.shape, bool)
+        new[:, 1:] = ordered[:, 1:] > ordered[:, :-1]  # which NaN never is
+        measures = np.zeros((4, len(new)))
+        measures[3] = counts = np.count_nonzero(new, axis=1)
+        for count in set(counts.tolist()):
+            alike = counts == count
+            values = ordered[new & alike[:, None]].reshape(-1, count)
+            measures[0, alike] = values[:, count // 2]
+            if count > 1:
+                measures[1:3, alike] = spread(values), np.diff(values).min(axis=1)
+        return measures
+
+    return np.hstack(map_blocks(measure, row_blocks(len(columns), len(X))))
+
+
+def spread(values: Floats) -> Floats:
+    """The range that each row of sorted distinct values would cover at their closer spacing.
 
     It is near 2.5 standard deviations for a Gaussian. Unlike a standard deviation, it does not
-    grow when clusters move apart or an outlier moves away.
+    grow when clusters move apart or an outlier moves away. Of many clusters in a row only a few
+    count, or each would look so thin that a start would cut along the other columns.
     """
-    window = ceil(len(values) ** 0.5 / 2)
-    widths = np.sort(values[window:] - values[:-window])
-    return float(widths[len(widths) // 4] * (len(values) - 1) / window)
+    window = ceil((n := values.shape[1]) ** 0.5 / 2)
+    widths = values[:, window:] - values[:, :-window]
+    close = np.partition(widths, quartile := (n - window) // 4)[:, quartile]
+    valleys = widths[:, :: ceil(window / 2)] > VALLEY * close[:, None]
+    places = np.arange(valleys.shape[1])
+    # On average, a place is half a cluster past the last valley.
+    cluster = (2 * (places - np.maximum.accumulate(places * valleys, axis=1)) + 1).mean(axis=1)
+    return close * (n - 1) / window * np.minimum(1, CLUSTERS_COUNTED * cluster / len(places))
 
 
 def rounding_floor(steps: Floats, levels: Floats) -> Floats:
@@ -81,11 +106,6 @@ def rounding_floor(steps: Floats, levels: Floats) -> Floats:
     flags they are what there is to find, so the floor is only the variance of a rounding error.
     """
     return steps**2 / (12 if levels.max() <= 2 else np.where(levels == 2, 2, 4))
-
-
-def _distinct(column: Floats) -> Floats:
-    """The distinct values of a sorted column, without NaN."""
-    return np.concatenate([column[:1], column[1:][column[1:] > column[:-1]]])
 
 
 def _middle(values: Floats) -> float:

@@ -96,6 +96,23 @@ def test_three_strays_do_not_keep_a_component_that_a_group_needs(seed):
     assert np.bincount(GaussianMixture(8, random_state=seed).fit_predict(X)).min() > 30
 
 
+def test_leaps_finish_a_slow_climb_in_far_fewer_iterations(never_falls):
+    X, _ = synthetic.blobs([0, 2.5], [1600, 400])
+    plain, quick = (
+        GaussianMixture(2, accelerate=leaps, refine=False, random_state=0).fit(X)
+        for leaps in (False, True)
+    )
+    never_falls(quick.lower_bounds_)
+    assert 3 * quick.n_iter_ < plain.n_iter_
+    assert quick.lower_bound_ == pytest.approx(plain.lower_bound_, abs=1e-6)
+
+
+def test_a_hopeless_component_gets_a_share_of_exactly_zero():
+    joint = np.repeat([[0.0], [-301], [-1e200]], 37, axis=1)
+    fast.normalize(joint)
+    assert (joint == [[1], [0], [0]]).all()
+
+
 def test_refining_escapes_a_local_optimum(never_falls):
     X, truth = synthetic.blobs([[0, 0], [6, 2], [6, -2]], [400, 30, 30], [1.7, 0.4, 0.4])
     plain = GaussianMixture(3, refine=False, random_state=0).fit(X)

@@ -73,6 +73,13 @@ def test_tight_far_apart_clusters_keep_their_variances(Estimator, spreads):
     assert not model.collapsed_
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("k", [12, 20])
+def test_many_groups_in_a_row_are_found_beside_noise(Estimator, k, seed):
+    X, truth = synthetic.blobs([[8 * i, 0, 0] for i in range(k)], 40, random_state=seed)
+    assert lib.adjusted_rand_score(Estimator(k, random_state=seed).fit_predict(X), truth) > 0.99
+
+
 def test_constant_columns_do_not_change_the_groups(Estimator, kind, blobs):
     X = np.column_stack([blobs[0], np.full((100, 5), 0.1)])
     model = Estimator(2, kind, random_state=0).fit(X)

@@ -170,6 +170,26 @@ def test_small_groups_in_a_grid_are_not_merged(k, seed):
     assert model.n_active_ == 25 and lib.adjusted_rand_score(model.labels_, truth) > 0.98
 
 
+@pytest.mark.parametrize("code", [9999, 1e12, 9.97e36])
+def test_a_code_for_missing_does_not_merge_species(code, never_falls):
+    birds = lib.datasets.penguins().dropna(subset="body_mass_g")
+    X = np.vstack([birds.filter(regex="_mm|_g"), [code, 18, 190, 3800]])
+    model = BayesianGaussianMixture(8, random_state=0).fit(X)
+    never_falls(model.lower_bounds_)
+    assert model.n_active_ == 4
+    assert lib.adjusted_rand_score(birds.species, model.labels_[:-1]) > 0.93
+
+
+@pytest.mark.parametrize("far", [1e3, 1e12, 1e30])
+@pytest.mark.parametrize("strays", [1, 3])
+def test_outliers_leave_the_other_groups_alone(blobs, kind, far, strays, never_falls):
+    X = np.vstack([blobs[0], [[far, 0]] * strays])
+    model = BayesianGaussianMixture(8, kind, random_state=0).fit(X)
+    never_falls(model.lower_bounds_)
+    np.testing.assert_array_equal(model.labels_, [*blobs[1], *[2] * strays])
+    np.testing.assert_allclose(model.mean_prior_, blobs[0].mean(axis=0), atol=1e-9)
+
+
 def test_no_component_is_kept_for_one_point_in_the_tail():
     X = np.random.default_rng(4).normal(size=(2000, 2))
     assert BayesianGaussianMixture(10, random_state=4).fit(X).n_active_ == 1

@@ -139,6 +139,7 @@ class InformationCriteria:
 class BaseGaussianMixture(MixtureEstimator):
     """A mixture of Gaussians, which is fitted and kept in a `Frame`."""
 
+    _per_row = True  # whether `lower_bound_` is a mean over the rows, and not their total
     covariance_type: str = "full"
     _: KW_ONLY
     reg_covar: float | None = None
@@ -149,17 +150,16 @@ class BaseGaussianMixture(MixtureEstimator):
         """Fit to X (n, d). A row of weight w counts as w copies of that row; y is ignored."""
         with serial_products():
             data = self._data(X, sample_weight)
-            run, prior = self._best_run(data, keep_all=False)
+            run = self._best_run(data, keep_all=False)
             self._keep(X, data, run.models[-1])
-            bounds = self._describe(data, prior, _in_own_units(data, run))
-        self._record(run, bounds)
+        self._record(run, _in_own_units(data, run) / (data.points.total if self._per_row else 1))
         return self
 
     def states(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Iterator[State]:
         """Yield each step of the run that `fit` would keep, leaving the estimator as it is."""
         with serial_products():
             data = self._data(X, sample_weight)
-            run, _ = self._best_run(data, keep_all=True)
+            run = self._best_run(data, keep_all=True)
         mixtures = (_as_mixture(data.frame, model) for model in run.models)
         joints = (_read(data.every_row, model, np.asarray) for model in run.models)
         yield from replay(mixtures, map(_responsibilities, joints), _in_own_units(data, run))
@@ -209,7 +209,7 @@ class BaseGaussianMixture(MixtureEstimator):
         return Data(frame, points, every_row, drawn or merge_copies(points), bool(drawn), rng)
 
     def _keep(self, X: ArrayLike, data: Data, model: Model) -> None:
-        """Set the fitted attributes that describe the components."""
+        """Set the fitted attributes."""
         self._start_fit(X, data.points.d)
         self._frame, self._model, self._type = data.frame, model, self.covariance_type
         (origin, units, _), factors = data.frame, model.factors
@@ -220,12 +220,7 @@ class BaseGaussianMixture(MixtureEstimator):
         self.collapsed_ = bool(collapsed(data.points, model).any())
         self.labels_ = _read(data.every_row, model, _labels)
 
-    def _best_run(self, data: Data, keep_all: bool) -> tuple[Run, Any]:
-        """The run to keep, and its prior if it has one."""
-        raise NotImplementedError
-
-    def _describe(self, data: Data, prior: Any, objectives: Floats) -> Floats:
-        """Set the model's own fitted attributes, and return the objectives as it reports them."""
+    def _best_run(self, data: Data, keep_all: bool) -> Run:
         raise NotImplementedError
 
     def _log_joint(self, X: ArrayLike, read: Callable[[Floats], Any]) -> Any:

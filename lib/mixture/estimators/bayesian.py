@@ -14,7 +14,7 @@ from lib._base.estimator import canonical_order
 from lib.mixture.estimators.base import BaseGaussianMixture, Data
 from lib.mixture.estimators.given import as_shape, from_public
 from lib.mixture.fast.e_step import e_step
-from lib.mixture.fast.m_step import Moments, Points, as_matrices, factorize, outer, restrict
+from lib.mixture.fast.m_step import Model, Moments, Points, as_matrices, factorize, outer, restrict
 from lib.mixture.fast.variational import variational_m_step
 from lib.mixture.search.climb import Method, Run, best_run, climb
 from lib.mixture.search.moves import empty_one, is_live
@@ -22,6 +22,7 @@ from lib.mixture.search.starts import partitions
 from lib.mixture.variational import Prior
 
 WEIGHT_PRIORS = ("dirichlet_distribution", "dirichlet_process")
+REMOTE = 10  # times as far from the middle as the median group
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -38,7 +39,8 @@ class BayesianGaussianMixture(BaseGaussianMixture):
         weight_concentration_prior: Small values favour few components. By default 1 / K.
         mean_precision_prior: How many points the prior on each mean is worth. By default so few
             that the farthest cluster is no surprise.
-        mean_prior: Where the means are expected, (d,). By default the mean of the data.
+        mean_prior: Where the means are expected, (d,). By default the mean of the data, without
+            any group that lies far from all the rest.
         degrees_of_freedom_prior: How many points the prior on each covariance is worth. By
             default d.
         covariance_prior: The expected covariance times `degrees_of_freedom_prior`: (d, d) if full
@@ -69,10 +71,13 @@ class BayesianGaussianMixture(BaseGaussianMixture):
     covariance_prior: ArrayLike | None = None
     prune: bool = True
 
-    def _describe(self, data: Data, prior: Prior, objectives: Floats) -> Floats:
-        alpha0, beta0, mean0, nu0, covariance0 = prior
+    _per_row = False
+
+    def _keep(self, X: ArrayLike, data: Data, model: Model) -> None:
+        super()._keep(X, data, model)
+        alpha0, beta0, mean0, nu0, covariance0 = model.prior
         origin, units, _ = data.frame
-        self.counts_ = counts = self._model.counts
+        self.counts_ = counts = model.counts
         self.n_active_ = int(is_live(counts).sum())
         self.weight_concentration_, self.mean_precision_ = alpha0 + counts, beta0 + counts
         self.degrees_of_freedom_ = nu0 + (counts.sum() if self._type == "tied" else counts)
@@ -83,43 +88,56 @@ class BayesianGaussianMixture(BaseGaussianMixture):
         self.prior_ = Prior(
             alpha0, beta0, self.mean_prior_, nu0, as_matrices(expected, 1)[0].copy()
         )
-        return objectives
 
-    def _best_run(self, data: Data, keep_all: bool) -> tuple[Run, Prior]:
+    def _best_run(self, data: Data, keep_all: bool) -> Run:
         kind = check_choice(
             self.weight_concentration_prior_type, "weight_concentration_prior_type", WEIGHT_PRIORS
         )
         points, k = data.points, self.n_components
         starts = partitions(data.sample, k, self.init_params, self.n_init, data.rng)
-        prior = self._prior(data, first := next(starts))
+        prior, room = self._prior(data, first := next(starts))
         m_step = partial(variational_m_step, prior=prior, process=kind == "dirichlet_process")
-        moves = partial(empty_one, m_step=m_step) if check_flag(self.prune, "prune") else None
-        method, runs = Method(e_step, m_step, self.tol, self.max_iter, self.accelerate, moves), []
-        for groups in chain([first], starts):
-            runs.append(climb(points, m_step(points, groups), method, keep_all))
-        run = best_run(points, runs)
+        moves = (
+            partial(empty_one, m_step=m_step, room=room)
+            if check_flag(self.prune, "prune")
+            else None
+        )
+        method = Method(e_step, m_step, self.tol, self.max_iter, self.accelerate, moves)
+        models = (m_step(points, groups) for groups in chain([first], starts))
+        run = best_run(points, [climb(points, model, method, keep_all) for model in models])
         order = canonical_order(run.models[-1].means)
         spare = ~is_live(run.models[-1].counts)[order]
-        return run.reordered(order[np.argsort(spare, kind="stable")]), prior
+        return run.reordered(order[np.argsort(spare, kind="stable")])
 
-    def _prior(self, data: Data, groups: Moments) -> Prior:
-        """The prior in the frame. What the user left open is set from the first start's groups."""
+    def _prior(self, data: Data, groups: Moments) -> tuple[Prior, float]:
+        """The prior in the frame. What the user left open is set from the first start's groups.
+
+        Also returns what it charges every other component for making room for the remote groups.
+        """
         (origin, units, _), points, kind = data.frame, data.points, self.covariance_type
         alpha0 = self._above("weight_concentration_prior", 0, default=1 / self.n_components)
         least = 0 if points.diagonal else points.d - 1
         nu0 = self._above("degrees_of_freedom_prior", least, default=points.d)
-        if self.mean_prior is None:
-            mean0 = points.x @ points.weights / points.total
-        else:
-            mean0 = (as_shape(self.mean_prior, "mean_prior", (points.d,)) - origin) / units
         if self.covariance_prior is None:
             covariance0 = _typical_covariance(data.sample, groups)
         else:
             given = from_public(self.covariance_prior, "covariance_prior", kind, None, points.d)
             covariance0 = (given / outer(units[None], given))[0] / nu0
-        vague = _vague_mean_precision(groups.means, mean0, covariance0)
-        beta0 = self._above("mean_precision_prior", 0, default=vague)
-        return Prior(alpha0, beta0, mean0, nu0, covariance0)
+        from_middle = _squared_lengths(groups.means, covariance0)
+        near = from_middle <= REMOTE**2 * np.sort(from_middle)[len(from_middle) // 2]
+        if self.mean_prior is not None:
+            mean0 = (as_shape(self.mean_prior, "mean_prior", (points.d,)) - origin) / units
+        elif near.all():
+            mean0 = points.x @ points.weights / points.total
+        else:
+            mean0 = np.average(groups.means[near], axis=0, weights=groups.counts[near])
+        beta0, for_near = (
+            self._above("mean_precision_prior", 0, default=_vague(means - mean0, covariance0))
+            for means in (groups.means, groups.means[near])
+        )
+        return Prior(alpha0, beta0, mean0, nu0, covariance0), points.d / 2 * np.log(
+            for_near / beta0
+        )
 
     def _above(self, name: str, limit: float, default: float) -> float:
         if (value := getattr(self, name)) is None:
@@ -151,12 +169,16 @@ def _typical_covariance(sample: Points, groups: Moments) -> Floats:
     return factorize(pooled, origin, sample.floor).covariances[0]
 
 
-def _vague_mean_precision(means: Floats, mean0: Floats, covariance0: Floats) -> float:
-    """The mean precision under which the means (K, d) are typical, and the farthest no surprise.
+def _vague(offsets: Floats, covariance0: Floats) -> float:
+    """The mean precision under which these offsets (K, d) are typical, and the longest no surprise.
 
     A vaguer prior would charge each component for room that none uses, and merge real groups.
     """
-    factors = factorize(covariance0[None], mean0[None] * 0, 0.0)
-    squares = outer(means - mean0, factors.precisions) * factors.precisions
-    distances = 1 + squares.reshape(len(means), -1).sum(axis=1)
-    return float(min(1, len(mean0) / distances.mean(), 4 / distances.max()))
+    squares = _squared_lengths(offsets, covariance0)
+    return float(min(1, offsets.shape[1] / squares.mean(), 4 / squares.max()))
+
+
+def _squared_lengths(offsets: Floats, covariance0: Floats) -> Floats:
+    """One more than the squared Mahalanobis length of each of the offsets (K, d)."""
+    precision = factorize(covariance0[None], offsets[:1] * 0, 0.0).precisions
+    return 1 + (outer(offsets, precision) * precision).reshape(len(offsets), -1).sum(axis=1)

@@ -23,6 +23,7 @@ from lib.mixture.fast.m_step import (
     Moments,
     collapsed,
     factorize,
+    is_empty,
     m_step,
     outer,
     restrict,
@@ -30,7 +31,7 @@ from lib.mixture.fast.m_step import (
 from lib.mixture.frame import LEAST_FLOOR
 from lib.mixture.search.climb import ROUGH_TOL, Method, Run, best_run, climb
 from lib.mixture.search.moves import split_and_merge
-from lib.mixture.search.starts import is_empty, nearest_groups, partitions, soften, with_none_empty
+from lib.mixture.search.starts import nearest_groups, partitions, soften, with_none_empty
 
 Given = tuple[Floats | None, Floats | None, Floats | None]
 
@@ -101,10 +102,10 @@ class GaussianMixture(BaseGaussianMixture, InformationCriteria):
             rows[points.missing] = expected[points.missing]
         return like(match_columns(X, getattr(self, "feature_names_in_", None)), rows)
 
-    def _describe(self, data: Data, prior: None, objectives: Floats) -> Floats:
-        self._collapsed = collapsed(data.points, self._model)
-        self._overall = data.points.overall if self._model.factors.floored.any() else None
-        return objectives / data.points.total
+    def _keep(self, X: ArrayLike, data: Data, model: Model) -> None:
+        super()._keep(X, data, model)
+        self._collapsed = collapsed(data.points, model)
+        self._overall = data.points.overall if model.factors.floored.any() else None
 
     def _sound_fit(self, X: ArrayLike) -> tuple[Floats, int]:
         rows, model, floor = self._new_points(X), self._model, self._frame.floor
@@ -120,33 +121,25 @@ class GaussianMixture(BaseGaussianMixture, InformationCriteria):
         spreads = {"full": k * triangle, "tied": triangle, "diag": k * d, "spherical": k}
         return self._log_densities(rows, model), (k - 1) + k * d + spreads[self._type]
 
-    def _best_run(self, data: Data, keep_all: bool) -> tuple[Run, None]:
+    def _best_run(self, data: Data, keep_all: bool) -> Run:
         points, given = data.points, self._given(data)
         own_start = any(part is not None for part in given)
         refine = check_flag(self.refine, "refine") and self.tol > 0 and not own_start
-        method = Method(
-            e_step if points.missing is None else gaps.e_step,
-            m_step,
-            self.tol,
-            self.max_iter,
-            self.accelerate,
-            moves=partial(split_and_merge, rng=data.rng)
-            if refine and self.n_components > 1
-            else None,
-        )
+        step = e_step if points.missing is None else gaps.e_step
+        moves = partial(split_and_merge, rng=data.rng) if refine else None
+        method = Method(step, m_step, self.tol, self.max_iter, self.accelerate, moves)
         runs = []
         for start in self._starts(data, given):
-            if own_start and is_empty(method.e_step(data.sample, start)[0].counts).any():
-                start = with_none_empty(points, start, method.e_step(points, start)[0])
+            if own_start and is_empty(step(data.sample, start)[0].counts).any():
+                start = with_none_empty(points, start, step(points, start)[0])
             if refine and data.drawn:  # try the moves on the sample, then finish on all the data
                 rough = climb(data.sample, start, method._replace(tol=max(self.tol, ROUGH_TOL)))
                 runs.append(climb(points, rough.models[-1], method._replace(moves=None), keep_all))
             else:
                 runs.append(climb(data.sample if refine else points, start, method, keep_all))
         run = best_run(points, runs)
-        if self.means_init is None:
-            run = run.reordered(canonical_order(run.models[-1].means))
-        return run, None
+        order = canonical_order(run.models[-1].means)
+        return run.reordered(order) if self.means_init is None else run
 
     def _starts(self, data: Data, given: Given) -> Iterator[Model]:
         """The model for each start: what the user gave, and the rest from a partition."""

@@ -7,7 +7,6 @@ the first axis and points along the last, so that every operation runs along lon
 
 from collections.abc import Callable
 from functools import cache
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -15,9 +14,11 @@ import numpy as np
 from lib._base.arrays import Floats, Ints
 from lib._base.blocks import add_blocks, map_blocks, row_blocks
 from lib.mixture.fast.m_step import (
+    BLOCK_NUMBERS,
     Model,
     Moments,
     Points,
+    is_empty,
     outer,
     times,
     variances,
@@ -25,9 +26,8 @@ from lib.mixture.fast.m_step import (
 )
 
 MOST_CANCELLATION = 1e6  # leaves ten of float64's sixteen digits
-MOST_COLUMNS = 40  # beyond this, the products x_i x_j are too many to write out
+MOST_COLUMNS = 30  # beyond this, the products x_i x_j are too many to write out
 MOST_KEPT = 2**21  # terms kept between iterations; more are quicker to make afresh
-BLOCK_NUMBERS = 2**19
 FAINTEST = -300.0  # a log responsibility below this counts as 0, since tiny numbers are slow
 
 
@@ -37,7 +37,7 @@ def e_step(points: Points, model: Model) -> tuple[Moments, float]:
         moments, log_likelihood = _kernel(points, model)
         # A variance that is tiny beside its squared mean came out as a difference of large numbers.
         room = MOST_CANCELLATION * (variances(moments.covariances) + points.floor)
-        if not np.count_nonzero((moments.means**2 > room)[moments.counts > 1e-12 * points.total]):
+        if not np.count_nonzero((moments.means**2 > room)[~is_empty(moments.counts)]):
             return moments, log_likelihood - model.penalty
     shares = log_joint(points, model)
     log_likelihood = float(normalize(shares, points.weights) @ points.weights)
@@ -49,16 +49,15 @@ def log_joint(points: Points, model: Model, read: Callable[[Floats], Any] = np.a
 
     Each mean is subtracted first, so that nothing cancels.
     """
+    means, peaks, W = model.means[:, :, None], model.log_peaks[:, None], model.factors.whiteners
 
     def score(rows: slice) -> Any:
-        x = points.x[:, rows]
-        squares = np.empty((len(model.means), x.shape[1]))
-        for k, (mean, W) in enumerate(zip(model.means, cycle(model.factors.whiteners))):
-            whitened = (x - mean[:, None]) * W[:, None] if W.ndim == 1 else W @ (x - mean[:, None])
-            np.einsum("in,in->n", whitened, whitened, out=squares[k])
-        return read(model.log_peaks[:, None] - 0.5 * squares)
+        offsets = points.x[:, rows] - means
+        whitened = W @ offsets if W.ndim == 3 else np.multiply(offsets, W[..., None], out=offsets)
+        return read(peaks - 0.5 * np.einsum("kin,kin->kn", whitened, whitened))
 
-    return np.hstack(map_blocks(score, row_blocks(len(points), min(points.d + 4, 256))))
+    blocks = row_blocks(len(points), means.size, max(BLOCK_NUMBERS // 2, W.size // 2))
+    return np.concatenate(map_blocks(score, blocks), axis=-1)
 
 
 def normalize(joint: Floats, weights: Floats | float = 1.0) -> Floats:
@@ -87,7 +86,7 @@ def _suits_kernel(points: Points, model: Model) -> bool:
     if not points.diagonal and points.d > min(8 + 4 * len(model.means), MOST_COLUMNS):
         return False
     squares = model.means**2 + variances(model.factors.covariances)
-    return max(np.vecdot(squares, variances(model.factors.precisions))) < MOST_CANCELLATION
+    return np.vecdot(squares, variances(model.factors.precisions)).max() < MOST_CANCELLATION
 
 
 def _kernel(points: Points, model: Model) -> tuple[Moments, float]:

@@ -12,8 +12,8 @@ import numpy as np
 from lib._base.arrays import Floats, Ints
 from lib._base.blocks import row_blocks
 from lib._base.frames import column_names
-from lib.mixture.fast.e_step import BLOCK_NUMBERS, moments_about, normalize
-from lib.mixture.fast.m_step import Model, Moments, Points, as_matrices, variances
+from lib.mixture.fast.e_step import moments_about, normalize
+from lib.mixture.fast.m_step import BLOCK_NUMBERS, Model, Moments, Points, as_matrices, variances
 
 
 def e_step(points: Points, model: Model) -> tuple[Moments, float]:

@@ -7,7 +7,7 @@ variances, (K, d), when "diag" or "spherical".
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from math import log, pi
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from lib._base.arrays import Floats, Ints
 from lib._base.blocks import map_blocks, row_blocks
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
+BLOCK_NUMBERS = 2**19
 
 
 class Moments(NamedTuple):
@@ -52,7 +53,7 @@ class Model(NamedTuple):
     """A mixture ready for an E step, with the counts that it was fitted to.
 
     For variational inference `log_weights` include the terms for uncertainty, and `penalty` is
-    the divergence from the prior.
+    the divergence from the `prior`.
     """
 
     counts: Floats
@@ -61,6 +62,7 @@ class Model(NamedTuple):
     means: Floats
     factors: Factors
     penalty: float = 0.0
+    prior: Any = None
 
     @property
     def log_peaks(self) -> Floats:
@@ -73,7 +75,7 @@ class Model(NamedTuple):
         if len(factors.covariances) > 1:
             factors = Factors(*(getattr(factors, part.name)[order] for part in fields(factors)))
         parts = self.counts[order], self.weights[order], self.log_weights[order], self.means[order]
-        return Model(*parts, factors, self.penalty)
+        return Model(*parts, factors, self.penalty, self.prior)
 
 
 @dataclass(eq=False)
@@ -120,19 +122,19 @@ def weighted_moments(points: Points, shares: Floats) -> Moments:
     """The moments of groups that hold shares (G, n) of the points, each about its own mean."""
     counts = shares.sum(axis=1)
     shares = shares / np.maximum(counts, 1e-200)[:, None]
-    means, d = shares @ points.x.T, points.d
-    covariances = np.zeros((len(means), d) if points.diagonal else (len(means), d, d))
+    means, d, diagonal = shares @ points.x.T, points.d, points.diagonal
+    covariances = np.zeros((len(means), d) if diagonal else (len(means), d, d))
 
     def add_scatter(groups: slice) -> None:
-        for share, mean, scatter in list(zip(shares, means, covariances, strict=True))[groups]:
-            members = np.flatnonzero(share > 1e-17 * share.max())  # the rest would add nothing
-            for block in row_blocks(len(members), min(d, 128)):
-                offsets = points.x.take(members[block], axis=1)
-                offsets -= mean[:, None]
-                offsets *= np.sqrt(share[members[block]])
-                scatter += np.vecdot(offsets, offsets) if points.diagonal else offsets @ offsets.T
+        own = shares[groups]
+        matters = own > 1e-17 * own.max(axis=1, keepdims=True)  # the rest would add nothing
+        members = np.flatnonzero(matters.any(axis=0))
+        for block in row_blocks(len(members), min(d, 512), BLOCK_NUMBERS // 2):
+            offsets = points.x.take(members[block], axis=1) - means[groups, :, None]
+            offsets *= np.sqrt(own[:, None, members[block]])
+            covariances[groups] += np.vecdot(offsets, offsets) if diagonal else offsets @ offsets.mT
 
-    map_blocks(add_scatter, row_blocks(len(means), points.x.size, 2**18))
+    map_blocks(add_scatter, row_blocks(len(means), points.x.size, BLOCK_NUMBERS // 2))
     return Moments(counts, means, covariances)
 
 
@@ -161,7 +163,7 @@ def factorize(covariances: Floats, means: Floats, floor: Floats | float) -> Fact
         return Factors(raised, raised**-0.5, np.log(raised).sum(1), spreads <= floors)
     units = np.sqrt(floors)  # in which the floor is 1 in every direction
     scaled = covariances / units[:, None] / units[:, :, None]
-    blocks = row_blocks(len(scaled), scaled[0].size, 2**11)
+    blocks = row_blocks(len(scaled), scaled[0].size, 2**12)
     parts = map_blocks(lambda block: np.linalg.eigh(scaled[block]), blocks)
     values, axes = map(np.concatenate, zip(*parts, strict=True))
     raised, on_floor = np.maximum(values, 1), values < 1 + 1e-9
@@ -170,6 +172,11 @@ def factorize(covariances: Floats, means: Floats, floor: Floats | float) -> Fact
         covariances = covariances + added @ added.mT
     whiteners = axes.mT / np.sqrt(raised)[:, :, None] / units[:, None]
     return Factors(covariances, whiteners, np.add.reduce(np.log(raised * floors), axis=1), on_floor)
+
+
+def is_empty(counts: Floats) -> np.ndarray:
+    """Which components hold so little that EM would never fill them."""
+    return counts < 1e-12 * counts.sum()
 
 
 def shared_floor(points: Points, model: Model) -> int:

@@ -22,14 +22,14 @@ def variational_m_step(points: Points, moments: Moments, prior: Prior, process: 
     counts, kind = moments.counts, points.covariance_type
     beta, nu = beta0 + counts, nu0 + (counts.sum(keepdims=True) if kind == "tied" else counts)
     offsets = moments.means - mean0
-    means = mean0 + times(counts / beta, offsets)
+    means = moments.means - times(beta0 / beta, offsets)
     own = moments.covariances + times(beta0 / beta, outer(offsets, moments.covariances))
     scatters = nu0 * covariance0 + times(nu - nu0, restrict(own, counts, kind))
     factors = factorize(times(1 / nu, scatters), means, points.floor)
     uncertainty, of_gaussians = _gaussian_wishart(beta, means, nu, factors, prior, kind)
     weights, log_weights, of_weights = (_stick_breaking if process else _dirichlet)(counts, alpha0)
     log_weights = log_weights - uncertainty
-    return Model(counts, weights, log_weights, means, factors, of_gaussians + of_weights)
+    return Model(counts, weights, log_weights, means, factors, of_gaussians + of_weights, prior)
 
 
 def _dirichlet(counts: Floats, alpha0: Floats | float) -> tuple[Floats, Floats, float]:

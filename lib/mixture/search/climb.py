@@ -1,21 +1,20 @@
 """EM's loop as the estimators run it, with shortcuts that are kept only if the objective rises."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lib._base.arrays import Floats, Ints
+from lib._base.arrays import Ints
 from lib._base.progress import track
-from lib.mixture.fast.m_step import Model, Moments, Points, collapsed, variances
+from lib.mixture.fast.m_step import Model, Moments, Points, collapsed
 from lib.mixture.loop import State, em, gain_left
 
 PLAIN_STEPS = 10  # easy fits end within these
-TRIAL_STEPS = 15  # for a move to prove itself
+TRIAL_STEPS = 25  # for a move to prove itself
+HORIZON = 12  # a trial is dropped if, at its present pace, it needs more iterations than this
 ROUGH_TOL = 1e-4  # near enough to an optimum to tell whether a move beats it
-
 
 # Other models to climb from, each with the gain that would make it worth keeping.
 Moves = Callable[[Points, State], Iterable[tuple[Model, float]]]
@@ -45,15 +44,15 @@ class Run(NamedTuple):
 
 def climb(points: Points, model: Any, method: Method, keep_all: bool = False) -> Run:
     """Run EM from the model. As it settles, go on from any move that pays."""
-    e_step, m_step, tol, max_iter, accelerate, moves = method
+    tol, max_iter, moves = method.tol, method.max_iter, method.moves
     enough, rough = tol * points.total, max(tol, ROUGH_TOL) * points.total
     models: list[Any] = []
     objectives: list[float] = []
     while True:
-        step = Squarem(method) if accelerate and tol > 0 else m_step
-        states = em(points, model, e_step, step, enough / len(points), max_iter - len(objectives))
+        done = len(objectives)
+        states = _iterations(points, model, method, max_iter - done, PLAIN_STEPS - done)
         history, last_tried = [], -np.inf
-        for state in track(islice(states, 0, None, 2), "EM iterations"):  # after each E step
+        for state in track(states, "EM iterations"):
             models[len(models) if keep_all else 0 :] = [state.mixture]
             history.append(state.objective)
             objectives.append(state.objective)
@@ -79,62 +78,55 @@ def best_run(points: Points, runs: list[Run]) -> Run:
 
 def _trial(points: Points, here: State, model: Model, gain: float, method: Method) -> Model | None:
     """Climb from the model until it beats `here` by the gain, or plainly cannot."""
-    history, target = [], here.objective + gain
-    m_step = Squarem(method) if method.accelerate else method.m_step
-    for state in islice(em(points, model, method.e_step, m_step, 0, TRIAL_STEPS), 2, None, 2):
-        history.append(state.objective)
-        if state.objective > target:
-            before, after = (collapsed(points, s.mixture).sum() for s in (here, state))
-            return state.mixture if after <= before else None
-        if 10 * gain_left(history) < target - state.objective:
+    before, target = -np.inf, here.objective + gain
+    for _, reached, _, objective in islice(
+        _iterations(points, model, method, TRIAL_STEPS), 1, None
+    ):
+        if objective > target:
+            sound = collapsed(points, reached).sum() <= collapsed(points, here.mixture).sum()
+            return reached if sound else None
+        if objective + HORIZON * (objective - before) < target:
             break
+        before = objective
     return None
 
 
-@dataclass
-class Squarem:
-    """An M step that, once EM proves slow, looks two steps ahead and leaps along their curve.
+def _iterations(
+    points: Points, model: Any, method: Method, max_iter: int, plain: int = 1
+) -> Iterator[State]:
+    """The state of `em` after each E step. No leap is tried in the first `plain` iterations."""
+    steps = Momentum(method, plain) if method.accelerate and method.tol > 0 else method
+    tol = method.tol * points.total / len(points)
+    return islice(em(points, model, steps.e_step, steps.m_step, tol, max_iter), 0, None, 2)
 
-    This is SQUAREM (Varadhan and Roland, 2008), on the moments.
+
+class Momentum:
+    """EM's two steps, where the M step leaps on in the direction that the moments last moved.
+
+    This is Nesterov's acceleration, with restarts. The longer the run-up, the longer the leap. One
+    that does not raise the objective, or that lands on the floor, gives way to the plain step.
     """
 
-    method: Method
-    calls: int = 0
-    reach: float = 4.0  # the longest leap allowed, in steps
+    def __init__(self, method: Method, plain: int) -> None:
+        self.method, self.run_up = method, -max(plain, 1)
+        self.model: Any = None
+        self.moments: Any = None
 
-    def __call__(self, points: Points, moments: Moments) -> Model:
-        e_step, m_step, *_ = self.method
-        model = m_step(points, moments)
-        self.calls += 1
-        if self.calls <= PLAIN_STEPS:
-            return model
-        second, _ = e_step(points, model)
-        third, objective = e_step(points, model := m_step(points, second))
-        target, stride = _extrapolate([moments, second, third], model, self.reach)
-        landed, reached = e_step(points, leap := m_step(points, target))
-        if reached > objective and leap.factors.floored.sum() <= model.factors.floored.sum():
-            self.reach = max(self.reach, 4 * stride)
-            return m_step(points, landed)
-        self.reach = max(2.0, stride / 4)
-        return m_step(points, third)
+    def e_step(self, points: Points, model: Model) -> tuple[Moments, float]:
+        if model is not self.model:  # a leap has had its E step already
+            self.model, self.result = model, self.method.e_step(points, model)
+        return self.result
 
-
-def _extrapolate(path: list[Moments], model: Model, reach: float) -> tuple[Moments, float]:
-    """Where a path of three is heading, and how many steps ahead that is (at most `reach`)."""
-    parts, total = list(zip(*path, strict=True)), model.counts.sum()
-    speeds = [b - a for a, b, _ in parts]
-    bends = [c - 2 * b + a for a, b, c in parts]
-    deviations = np.sqrt(variances(model.factors.covariances))
-
-    def length(counts: Floats, means: Floats, _: Floats) -> float:
-        """The size of a change, with each mean measured in its component's deviations."""
-        each = np.square(means / deviations).sum(axis=1)
-        return float(np.sqrt(model.counts @ each / total + np.square(counts / total).sum()))
-
-    stride = min(reach, max(1.0, length(*speeds) / (length(*bends) + 1e-100)))
-    counts, means, spreads = (
-        start + 2 * stride * speed + stride**2 * bend
-        for start, speed, bend in zip(path[0], speeds, bends, strict=True)
-    )
-    counts = np.maximum(counts, path[-1].counts / 10)
-    return Moments(counts * total / counts.sum(), means, spreads), stride
+    def m_step(self, points: Points, moments: Moments) -> Model:
+        floored, objective = np.count_nonzero(self.model.factors.on_floor), self.result[1]
+        before, self.moments, self.run_up = self.moments, moments, self.run_up + 1
+        if self.run_up > 0:
+            carry = self.run_up / (self.run_up + 2)
+            counts, *rest = (b + carry * (b - a) for a, b in zip(before, moments, strict=True))
+            counts = np.maximum(counts, moments.counts / 10)
+            leap = self.method.m_step(points, Moments(counts * points.total / counts.sum(), *rest))
+            sound = np.count_nonzero(leap.factors.on_floor) <= floored
+            if sound and self.e_step(points, leap)[1] > objective:
+                return leap
+            self.run_up = 0
+        return self.method.m_step(points, moments)

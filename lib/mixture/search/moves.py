@@ -25,6 +25,8 @@ def split_and_merge(
     That group is another component that gains much by a cut, or the merged pair itself, cut
     another way. A component that shares no points is left alone, unless it holds very few.
     """
+    if len(here.mixture.weights) == 1:
+        return
     normalize(shares := log_joint(points, here.mixture))
     common = shares * points.weights @ shares.T / points.total
     np.fill_diagonal(common, -1)
@@ -65,7 +67,8 @@ def best_cut(points: Points, share: Floats) -> tuple[float, np.ndarray]:
     if n < 10:
         return -np.inf, share > 1
     if not points.diagonal:
-        directions = np.vstack([directions, np.linalg.eigh(np.atleast_2d(np.cov(x)))[1].T])
+        centered = x - x.mean(axis=1, keepdims=True)
+        directions = np.vstack([directions, np.linalg.eigh(centered @ centered.T)[1].T])
     along, floor = np.sort(directions @ x), (directions**2 @ points.floor)[:, None]
     offsets, sizes = along - along[:, n // 2, None], np.arange(1, n + 1)
 
@@ -89,18 +92,20 @@ def is_live(counts: Floats) -> np.ndarray:
 
 
 def empty_one(
-    points: Points, here: State, m_step: Callable[[Points, Moments], Model]
+    points: Points, here: State, m_step: Callable[[Points, Moments], Model], room: float
 ) -> Iterator[tuple[Model, float]]:
     """Hand each component's points to the others, smallest component first.
 
     The ELBO covers one numbering of the components, and a fit with one more in use can be numbered
     in more ways, all as probable. It also charges a component for covariances that the floor has
-    fixed, such as those of flags. Emptying a group must gain enough to make up for both.
+    fixed, such as those of flags, and for the `room` that the prior leaves for remote outliers.
+    Emptying a group must gain enough to make up for all three.
     """
     moments: Moments = here.expectations
     counts = moments.counts
     live = [k for k in np.argsort(counts) if is_live(counts)[k]]
     gains = (counts > points.d + 1) * np.log(len(counts) - len(live) + 1) + TOL * points.total
+    gains += room
     if points.covariance_type == "full":
         d, free = points.d, points.d - shared_floor(points, here.mixture)
         fixed = (d * (d + 1) - free * (free + 1)) / 2

@@ -20,6 +20,7 @@ from lib.mixture.fast.m_step import (
     Model,
     Moments,
     Points,
+    is_empty,
     m_step,
     restrict,
     times,
@@ -59,7 +60,9 @@ def merge_copies(points: Points) -> Points:
         return points
     rows, places, _ = distinct_rows(points.x.T)
     weights = np.bincount(places, points.weights).astype(float)
-    return replace(points, columns=np.vstack([np.ones(len(rows)), rows.T]), weights=weights)
+    columns = np.ones((1 + points.d, len(rows)))
+    columns[1:] = rows.T
+    return replace(points, columns=columns, weights=weights)
 
 
 def partitions(
@@ -97,11 +100,6 @@ def soften(points: Points, groups: Moments) -> Moments:
         return groups  # all are too small to span the columns, and would collapse a step later
     pooled = restrict(own, counts, "tied")
     return Moments(counts, means, own + times(point / (counts + point), pooled - own))
-
-
-def is_empty(counts: Floats) -> np.ndarray:
-    """Which components hold so little that EM would never fill them."""
-    return counts < 1e-12 * counts.sum()
 
 
 def with_none_empty(points: Points, start: Model, moments: Moments) -> Model:
