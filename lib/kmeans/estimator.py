@@ -28,13 +28,12 @@ from lib._base.arrays import (
 from lib._base.blocks import row_blocks, serial_products
 from lib._base.estimator import Clusterer, ConvergenceWarning, Transformer, canonical_order
 from lib._base.progress import track
-from lib._numeric.groups import cluster_means
 from lib._numeric.products import DistancesTo, Reals
 from lib.kmeans.fast.lloyd import Bounds, fast_distortion, fast_errors, fast_steps
 from lib.kmeans.fast.nearest import fast_assign
 from lib.kmeans.fast.search import Swaps, greedy_plus_plus
-from lib.kmeans.fast.sketch import SPARE_AXES, coreset, project
-from lib.kmeans.refine import Relocation, Search, relocations
+from lib.kmeans.fast.sketch import SPARE_AXES, coreset, head_start
+from lib.kmeans.refine import TRIALS, Relocation, Search, relocations
 from lib.kmeans.starts import random_partition, random_points
 from lib.kmeans.steps import Fit, State, converge, fill_empty, lloyd, unmeasured
 
@@ -57,7 +56,7 @@ class KMeans(Transformer, Clusterer):
             "auto" is scikit-learn's rule: one start for "k-means++", and otherwise ten.
         refine: Whether to go on after convergence, moving centres that matter little into
             crowded clusters for as long as J falls. False gives plain Lloyd. Past about 9,000
-            rows the moves are tried on a weighted sample, and past 4K + 48 columns on a
+            rows the moves are tried on a weighted sample, and past 6K + 72 columns first on a
             projection, so plain Lloyd can then happen to end lower.
         max_iter: The most iterations in one run of Lloyd's algorithm. A fit that it cuts short
             gives a warning.
@@ -111,7 +110,7 @@ class KMeans(Transformer, Clusterer):
         )
 
     def relocations(self, X: ArrayLike) -> Iterator[Relocation]:
-        """Refinement of the first start on all the rows: the swaps that it makes, in order."""
+        """Refinement of the first start on the whole table: the swaps that it makes, in order."""
         points = as_points(X)
         weights, starts, rng = self._begin(X, points, None)
         return self._search(Bounds(points, next(starts)), weights, rng)[1]
@@ -180,30 +179,30 @@ class KMeans(Transformer, Clusterer):
         sample, sample_weights, ceiling = X, weights, np.inf
         if len(X) > 2 * size:
             sample, sample_weights, ceiling = coreset(X, weights, start, size, rng)
-        wide = X.shape[1] > 2 * (2 * k + SPARE_AXES)
-        bounds = Bounds(*project(sample, sample_weights, start, rng) if wide else (sample, start))
-        fit, swaps = self._search(bounds, sample_weights, rng)
+        wide = k > 1 and min(sample.shape) > 3 * (2 * k + SPARE_AXES)
+        ahead = head_start(sample, sample_weights, start, rng, self._solve) if wide else None
+        begin, trials = (start, TRIALS) if ahead is None else (ahead, TRIALS // 8)
+        fit, swaps = self._search(bounds := Bounds(sample, begin), sample_weights, rng, trials)
         longest = fit.n_iter
         for swap in track(swaps, "K-means swaps"):
             if swap.kept:
                 fit, longest = swap.after, max(longest, swap.after.n_iter)
-        centers = cluster_means(sample, fit.labels, k, sample_weights)[0] if wide else fit.centers
-        centers = self._numbered(centers)
-        bounds = bounds if bounds.to.Y is X else Bounds(X, centers)
+        centers = self._numbered(fit.centers)
+        bounds = bounds if sample is X else Bounds(X, centers)
         fit = self._finish(bounds, weights, centers, longest)
         # A sample can mislead, but the result must never be worse than the start.
         misled = fit.distortion > ceiling * (1 + 1e-9)
         return self._finish(Bounds(X, start), weights, start) if misled else fit
 
     def _search(
-        self, bounds: Bounds, weights: Reals, rng: np.random.Generator
+        self, bounds: Bounds, weights: Reals, rng: np.random.Generator, trials: int = TRIALS
     ) -> tuple[Fit, Iterator[Relocation]]:
         """Where plain Lloyd ends, and the swaps that refinement would make from there."""
         X, steps = bounds.to.Y, fast_steps(bounds)
         run = partial(converge, X, weights=weights, max_iter=self.max_iter, steps=steps)
         fit = run(bounds.centers)
         fast = Swaps(bounds.to, weights, fit.distortion)
-        search = Search(run, fast_errors, fast.removal_costs, fast.iterate_each)
+        search = Search(run, fast_errors, fast.removal_costs, fast.iterate_each, trials)
         return fit, relocations(X, fit, rng, weights, search)
 
     def _finish(self, bounds: Bounds, weights: Reals, centers: Floats, longest: int = 0) -> Fit:

@@ -69,12 +69,13 @@ def iterate_each(
 
 
 class Search(NamedTuple):
-    """The functions that refinement calls. `KMeans` hands in quicker ones."""
+    """The functions that refinement calls, and how many swaps it may try in a round."""
 
     converge: Callable[[Floats], Fit]
     squared_errors: Callable[..., Floats] = squared_errors
     removal_costs: Callable[..., Floats] = removal_costs
     iterate_each: Callable[..., tuple[Floats, Floats]] = iterate_each
+    trials: int = TRIALS
 
 
 def propose(
@@ -83,7 +84,7 @@ def propose(
     """Swaps worth trying, as t copies (t, k, d) of the centres with one centre moved in each."""
     k, errors = len(fit.centers), search.squared_errors(X, fit.labels, fit.centers)
     # A small k leaves few swaps to choose from, and a large k makes each trial dear.
-    most = min(TRIALS, 8 * k, max(1, 8 * TRIALS // k))
+    most = min(search.trials, 8 * k, max(1, 8 * search.trials // k))
     rows = draw(weights * errors, rng, 2 * (most + k))
     places = X[rows].astype(float)
     # In many dimensions a point attracts only itself. So half of the newcomers start right beside

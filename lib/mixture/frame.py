@@ -14,7 +14,7 @@ from lib._numeric.groups import distinct_rows
 
 ROWS_READ = 4096
 GOLDEN_RATIO = (1 + 5**0.5) / 2
-VALLEY = 4  # values this many times sparser than the closer ones lie between clusters
+VALLEY = 4.001  # times the closer spacing; a whole number would tie on rounded values
 CLUSTERS_COUNTED = 3
 LEAST_FLOOR = 1e-10  # for columns that show no rounding
 

@@ -248,7 +248,8 @@ def test_it_works_with_scikit_learns_tools():
 
 
 @pytest.mark.parametrize(
-    "n, d, k", [(500_000, 3, 8), (200_000, 10, 8), (8_000, 768, 8), (5_000, 768, 200)]
+    "n, d, k",
+    [(500_000, 3, 8), (200_000, 10, 8), (8_000, 768, 8), (8_000, 380, 50), (5_000, 768, 200)],
 )
 def test_a_fit_on_float32_peaks_under_four_times_its_input(monkeypatch, n, d, k):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")

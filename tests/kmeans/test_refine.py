@@ -89,12 +89,23 @@ def test_every_group_of_a_wide_table_gets_a_centre(init, scale, shift):
 
 
 def test_points_that_a_projection_cannot_tell_apart_are_still_parted():
-    X = np.repeat([[0.0] * 100, [0.0] + [1] * 99, [1e-30] + [1] * 99], [30, 5, 5], axis=0)
+    X = np.repeat([[0.0] * 100, [0.0] + [1] * 99, [1e-30] + [1] * 99], [90, 5, 5], axis=0)
     assert KMeans(3, random_state=0).fit(X).inertia_ == 0
 
 
-def test_a_wide_fit_is_no_worse_than_its_start():
+@pytest.mark.parametrize("code", [1e4, 1e8, 1e20])
+def test_a_code_for_missing_does_not_blur_the_groups_of_a_wide_table(code):
+    X, truth = blobs(np.random.default_rng(1).normal(0, 3, (5, 200)), 120)
+    X[::3, 7], truth[::3] = code, truth[::3] + 5
+    for seed in range(10):
+        labels = KMeans(10, random_state=seed).fit_predict(X)
+        assert len(set(zip(labels, truth, strict=True))) == 10
+
+
+@pytest.mark.parametrize("island", [0, 1e8, 1e17])
+def test_a_wide_fit_is_no_worse_than_its_start(island):
     X = np.random.default_rng(0).normal(size=(500, 200))
+    X[:150] += island * X[-1]
     best = KMeans(5, n_init=5, random_state=0).fit(X)
     for seed in range(5):
         again = KMeans(5, best.cluster_centers_, random_state=seed).fit(X)

@@ -22,3 +22,11 @@ def test_a_column_is_measured_as_if_it_stood_alone(n):
     X[:, 5], X[1:4, 5] = 7, [8, 9, 11]  # a sample of the rows may see only one value
     alone = [np.ravel(find_frame(column[:, None], 1, False, None)) for column in X.T]
     np.testing.assert_array_equal(np.transpose(find_frame(X, 1, False, None)), alone)
+
+
+@pytest.mark.parametrize("scale", [0.1, 2.54])
+def test_the_units_of_rounded_clusters_follow_a_change_of_scale(scale):
+    rng = np.random.default_rng(0)
+    X = rng.normal(rng.normal(0, 40, (8, 1000)).repeat(20, axis=0), 3).round()
+    before, after = (find_frame(X * s, 8, False, None).units for s in (1, scale))
+    np.testing.assert_allclose(after, before * scale)

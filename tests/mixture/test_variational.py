@@ -190,6 +190,18 @@ def test_outliers_leave_the_other_groups_alone(blobs, kind, far, strays, never_f
     np.testing.assert_allclose(model.mean_prior_, blobs[0].mean(axis=0), atol=1e-9)
 
 
+def test_outliers_may_take_most_of_the_starting_groups():
+    X, truth = synthetic.blobs(np.outer([0, 8, 16], np.eye(10)[0]), 100)
+    labels = BayesianGaussianMixture(8, random_state=0).fit_predict([*X, *np.eye(10)[:5] * 1e6])
+    assert lib.adjusted_rand_score(labels[:300], truth) == 1
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_one_gaussian_and_an_outlier_keep_two_components(seed):
+    X = np.vstack([np.random.default_rng(seed).normal(size=(200, 5)), [1e4, 0, 0, 0, 0]])
+    assert BayesianGaussianMixture(8, random_state=seed).fit(X).n_active_ == 2
+
+
 def test_no_component_is_kept_for_one_point_in_the_tail():
     X = np.random.default_rng(4).normal(size=(2000, 2))
     assert BayesianGaussianMixture(10, random_state=4).fit(X).n_active_ == 1

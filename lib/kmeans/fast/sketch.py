@@ -1,14 +1,16 @@
 """Smaller stand-ins for a large table, on which refinement can try its swaps."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from lib._base.arrays import Floats
-from lib._base.blocks import add_blocks, map_blocks, row_blocks
-from lib._numeric.groups import cluster_means, distinct_rows
+from lib._base.blocks import add_blocks, extremes, map_blocks, row_blocks
+from lib._numeric.groups import cluster_means
 from lib._numeric.products import Reals, middle
 from lib.kmeans.fast.lloyd import fast_errors
 from lib.kmeans.fast.nearest import BLOCK, fast_assign
-from lib.kmeans.steps import fill_empty
+from lib.kmeans.steps import Fit, fill_empty
 
 CUTS = 12  # random planes through each centre, which cut its cluster into wedges
 SPARE_AXES = 24  # kept beyond two for each centre
@@ -46,14 +48,15 @@ def coreset(
 def project(
     X: Reals, weights: Reals, centers: Floats, rng: np.random.Generator
 ) -> tuple[Reals, Floats]:
-    """X (n, d) and the centres (k, d), on axes that span the centres and the widest directions.
+    """X (n, d) and the centres on 2k + SPARE_AXES axes: the centres' own, and the widest others.
 
-    While centres stay in that span, J there differs from the true J by a constant. Means differ
-    mostly along the widest directions, so what is left out is mostly noise, and with it go many
-    shallow optima. Two rounds of the power method find those directions well enough.
+    The axes pass through the middle of X. For centres that they span, J on the axes is the true J
+    less a constant, but in units of X's range, so that float32 can hold the result. Two rounds of
+    the power method find the widest directions well enough.
     """
-    (k, d), origin, heaviest = centers.shape, middle(X), weights.max()
-    spokes, blocks = centers - origin, row_blocks(len(X), d, BLOCK)
+    (k, d), origin, unit = centers.shape, middle(X), np.ptp(extremes(X))
+    spokes, blocks, heaviest = centers - origin, row_blocks(len(X), d, BLOCK // 2), weights.max()
+    Y = np.empty((len(X), 2 * k + SPARE_AXES), np.float32)
 
     def with_spokes(others: Floats) -> Floats:
         return np.linalg.qr(np.hstack([spokes.T, others]))[0]
@@ -65,6 +68,21 @@ def project(
     axes = with_spokes(rng.standard_normal((d, k + SPARE_AXES)))
     for _ in range(2):
         axes = with_spokes(add_blocks(stretched, blocks)[0])
-    Y = np.vstack(map_blocks(lambda block: (X[block] - origin) @ axes, blocks))
-    blurred = len(distinct_rows(Y[weights > 0]).rows) < k  # rounding has merged too many points
-    return (X, centers) if blurred else (Y, spokes @ axes)
+    map_blocks(lambda block: np.divide((X[block] - origin) @ axes, unit, out=Y[block]), blocks)
+    return Y, spokes @ axes / unit
+
+
+def head_start(
+    X: Reals, weights: Reals, centers: Floats, rng: np.random.Generator, solve: Callable[..., Fit]
+) -> Floats | None:
+    """Better centres for a wide table: those of the clusters that `solve` finds on a projection.
+
+    What that leaves out is usually noise, and with it go many shallow optima. Returns None if
+    rounding has blurred the clusters, as it does beside a far-off group.
+    """
+    Y, start = project(X, weights, centers, rng)
+    if len(set(Y.sum(axis=1)[weights > 0].tolist())) < len(centers):
+        return None
+    fit = solve(Y, weights, start, rng)
+    sharp = fit.distortion > 1e-9 * np.einsum("i,ij,ij", weights, Y, Y, dtype=float)
+    return cluster_means(X, fit.labels, len(centers), weights)[0] if sharp else None

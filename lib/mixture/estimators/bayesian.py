@@ -22,7 +22,7 @@ from lib.mixture.search.starts import partitions
 from lib.mixture.variational import Prior
 
 WEIGHT_PRIORS = ("dirichlet_distribution", "dirichlet_process")
-REMOTE = 10  # times as far from the middle as the median group
+REMOTE = 30  # times as far from the columns' medians as the group of the median point
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -112,7 +112,7 @@ class BayesianGaussianMixture(BaseGaussianMixture):
     def _prior(self, data: Data, groups: Moments) -> tuple[Prior, float]:
         """The prior in the frame. What the user left open is set from the first start's groups.
 
-        Also returns what it charges every other component for making room for the remote groups.
+        Also returns what each component pays, in the ELBO, for that prior to reach remote groups.
         """
         (origin, units, _), points, kind = data.frame, data.points, self.covariance_type
         alpha0 = self._above("weight_concentration_prior", 0, default=1 / self.n_components)
@@ -124,20 +124,22 @@ class BayesianGaussianMixture(BaseGaussianMixture):
             given = from_public(self.covariance_prior, "covariance_prior", kind, None, points.d)
             covariance0 = (given / outer(units[None], given))[0] / nu0
         from_middle = _squared_lengths(groups.means, covariance0)
-        near = from_middle <= REMOTE**2 * np.sort(from_middle)[len(from_middle) // 2]
+        usual = np.quantile(from_middle, 0.5, weights=groups.counts, method="inverted_cdf")
+        near = from_middle <= REMOTE**2 * usual
         if self.mean_prior is not None:
             mean0 = (as_shape(self.mean_prior, "mean_prior", (points.d,)) - origin) / units
         elif near.all():
             mean0 = points.x @ points.weights / points.total
         else:
             mean0 = np.average(groups.means[near], axis=0, weights=groups.counts[near])
+        squares = _squared_lengths(groups.means - mean0, covariance0)
         beta0, for_near = (
-            self._above("mean_precision_prior", 0, default=_vague(means - mean0, covariance0))
-            for means in (groups.means, groups.means[near])
+            self._above("mean_precision_prior", 0, default=_vague(part, points.d))
+            for part in (squares, squares[near])
         )
-        return Prior(alpha0, beta0, mean0, nu0, covariance0), points.d / 2 * np.log(
-            for_near / beta0
-        )
+        # The vaguer prior is lower at its centre, but falls off more slowly.
+        room = points.d * np.log(for_near / beta0) - (for_near - beta0) * squares[near].mean()
+        return Prior(alpha0, beta0, mean0, nu0, covariance0), room / 2
 
     def _above(self, name: str, limit: float, default: float) -> float:
         if (value := getattr(self, name)) is None:
@@ -169,13 +171,12 @@ def _typical_covariance(sample: Points, groups: Moments) -> Floats:
     return factorize(pooled, origin, sample.floor).covariances[0]
 
 
-def _vague(offsets: Floats, covariance0: Floats) -> float:
-    """The mean precision under which these offsets (K, d) are typical, and the longest no surprise.
+def _vague(squares: Floats, d: int) -> float:
+    """The mean precision under which these squared offsets are typical, and none is a surprise.
 
     A vaguer prior would charge each component for room that none uses, and merge real groups.
     """
-    squares = _squared_lengths(offsets, covariance0)
-    return float(min(1, offsets.shape[1] / squares.mean(), 4 / squares.max()))
+    return float(min(1, d / squares.mean(), 4 / squares.max()))
 
 
 def _squared_lengths(offsets: Floats, covariance0: Floats) -> Floats:

@@ -56,7 +56,8 @@ def log_joint(points: Points, model: Model, read: Callable[[Floats], Any] = np.a
         whitened = W @ offsets if W.ndim == 3 else np.multiply(offsets, W[..., None], out=offsets)
         return read(peaks - 0.5 * np.einsum("kin,kin->kn", whitened, whitened))
 
-    blocks = row_blocks(len(points), means.size, max(BLOCK_NUMBERS // 2, W.size // 2))
+    numbers = max(BLOCK_NUMBERS, len(means) * W[0].size) // 2  # so that reading W is repaid
+    blocks = row_blocks(len(points), means.size, numbers)
     return np.concatenate(map_blocks(score, blocks), axis=-1)
 
 

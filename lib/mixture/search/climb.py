@@ -92,7 +92,7 @@ def _trial(points: Points, here: State, model: Model, gain: float, method: Metho
 
 
 def _iterations(
-    points: Points, model: Any, method: Method, max_iter: int, plain: int = 1
+    points: Points, model: Any, method: Method, max_iter: int, plain: int = 0
 ) -> Iterator[State]:
     """The state of `em` after each E step. No leap is tried in the first `plain` iterations."""
     steps = Momentum(method, plain) if method.accelerate and method.tol > 0 else method
@@ -104,13 +104,14 @@ class Momentum:
     """EM's two steps, where the M step leaps on in the direction that the moments last moved.
 
     This is Nesterov's acceleration, with restarts. The longer the run-up, the longer the leap. One
-    that does not raise the objective, or that lands on the floor, gives way to the plain step.
+    that does not raise the objective, or that puts more on the floor, gives way to the plain step.
     """
 
     def __init__(self, method: Method, plain: int) -> None:
-        self.method, self.run_up = method, -max(plain, 1)
+        self.method, self.run_up = method, -max(plain, 1)  # the first step shows no direction yet
         self.model: Any = None
         self.moments: Any = None
+        self.result: Any = None
 
     def e_step(self, points: Points, model: Model) -> tuple[Moments, float]:
         if model is not self.model:  # a leap has had its E step already
