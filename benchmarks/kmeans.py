@@ -108,6 +108,18 @@ def embeddings(n, d):
     return X / np.sqrt(np.arange(1, d + 1))
 
 
+def categories(n, *levels):
+    """One-hot columns in which a few levels are common and most are rare."""
+    rng = np.random.default_rng(0)
+    return np.hstack([np.eye(m)[rng.zipf(1.4, n) % m] for m in levels])
+
+
+def wide_tables():
+    patches = datasets.astronaut().reshape(64, 8, 64, 8, 3).swapaxes(1, 2).reshape(-1, 192)
+    tables = patches, embeddings(3000, 768), categories(2500, 50, 100, 200)
+    return [(X, k) for X in tables for k in (5, 10, 18)]
+
+
 def hard_row(X, k):
     X = X.astype(np.float32)
     ours, theirs = lib.KMeans(k, random_state=0), cluster.KMeans(k, random_state=0)
@@ -129,6 +141,7 @@ if __name__ == "__main__":
         "Ten real tables, K = 3, 5, 10, 25": real_tables(),
         "Pixels and patches, K = 8, 48": pictures(),
         "Heavy tails and rare clusters": heavy_tails(),
+        "192 to 768 columns, K = 5, 10, 18": wide_tables(),
         "50 and 64 blobs": many_blobs(),
     } | {folder: labelled(folder) for folder in sys.argv[1:]}
     slow = {}
@@ -138,6 +151,7 @@ if __name__ == "__main__":
     hard = [
         (embeddings(5000, 768), 200),
         (embeddings(4000, 768), 8),
+        (categories(2500, 50, 100, 200), 10),
         (scattered(40_000, 768, 8), 8),
         (np.random.default_rng(0).lognormal(size=(200_000, 5)), 8),
         (scattered(300_000, 10, 8), 8),
