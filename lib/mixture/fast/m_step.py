@@ -129,7 +129,7 @@ def weighted_moments(points: Points, shares: Floats) -> Moments:
         own = shares[groups]
         matters = own > 1e-17 * own.max(axis=1, keepdims=True)  # the rest would add nothing
         members = np.flatnonzero(matters.any(axis=0))
-        for block in row_blocks(len(members), min(d, 512), BLOCK_NUMBERS // 2):
+        for block in row_blocks(len(members), min(d, 256), BLOCK_NUMBERS // 4):
             offsets = points.x.take(members[block], axis=1) - means[groups, :, None]
             offsets *= np.sqrt(own[:, None, members[block]])
             covariances[groups] += np.vecdot(offsets, offsets) if diagonal else offsets @ offsets.mT
