@@ -181,6 +181,7 @@ class KMeans(Transformer, Clusterer):
             sample, sample_weights, ceiling = coreset(X, weights, start, size, rng)
         wide = k > 1 and min(sample.shape) > 3 * (2 * k + SPARE_AXES)
         ahead = head_start(sample, sample_weights, start, rng, self._solve) if wide else None
+        # After a head start, a few swaps a round catch what the projection hid.
         begin, trials = (start, TRIALS) if ahead is None else (ahead, TRIALS // 8)
         fit, swaps = self._search(bounds := Bounds(sample, begin), sample_weights, rng, trials)
         longest = fit.n_iter

@@ -79,9 +79,8 @@ def best_run(points: Points, runs: list[Run]) -> Run:
 def _trial(points: Points, here: State, model: Model, gain: float, method: Method) -> Model | None:
     """Climb from the model until it beats `here` by the gain, or plainly cannot."""
     before, target = -np.inf, here.objective + gain
-    for _, reached, _, objective in islice(
-        _iterations(points, model, method, TRIAL_STEPS), 1, None
-    ):
+    states = _iterations(points, model, method, TRIAL_STEPS)
+    for _, reached, _, objective in islice(states, 1, None):
         if objective > target:
             sound = collapsed(points, reached).sum() <= collapsed(points, here.mixture).sum()
             return reached if sound else None
